@@ -36,6 +36,9 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+// Is reports whether n is there and of a kind.
+func (n *Node) Is(kind Kind) bool { return n != nil && n.Value.Kind() == kind }
+
 // AsString returns the text of a string, and "" for anything else.
 func (n *Node) AsString() string {
 	if n == nil {

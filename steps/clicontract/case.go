@@ -12,29 +12,29 @@ import (
 
 // addCase turns one of the plan's cases into a run.
 func (t *translation) addCase(cases *lang.Block, n *value.Node) {
-	if !t.object(n, "a case", []string{"id", "args", "exit", "stream", "kind"},
+	if !t.Object(n, "a case", []string{"id", "args", "exit", "stream", "kind"},
 		"diagnostic", "diagnosticPattern", "errorCode", "json", "capture", "contains", "snapshot", "files", "previous", "entry", "allowSensitiveOutput") {
 		return
 	}
-	run := cases.Add(t.at(n.Get("id")), "run", t.label(n.Get("id")))
+	run := cases.Add(t.At(n.Get("id")), "run", t.label(n.Get("id")))
 	if cli := t.caseProgram(n); cli != nil {
 		run.Set("cli", cli)
 	}
 	var args []lang.Expr
-	for _, arg := range t.list(n.Get("args")) {
+	for _, arg := range t.List(n.Get("args")) {
 		args = append(args, t.template(arg, true))
 	}
-	run.Set("args", t.at(n.Get("args")).List(args...))
-	if allow := n.Get("allowSensitiveOutput"); t.flag(allow) {
-		run.Set("allow_canaries", t.at(allow).List(t.at(allow).Quote("stdout")))
+	run.Set("args", t.At(n.Get("args")).List(args...))
+	if allow := n.Get("allowSensitiveOutput"); t.Flag(allow) {
+		run.Set("allow_canaries", t.At(allow).List(t.At(allow).Quote("stdout")))
 	}
 
 	expect := run.Add(run.Place, "expect")
-	if exit := n.Get("exit"); t.is(exit, value.NumberKind, "exit must be a number") {
-		expect.Set("exit", t.at(exit).Literal(exit.Value))
+	if exit := n.Get("exit"); t.Must(exit, value.NumberKind, "a number") {
+		expect.Set("exit", t.At(exit).Literal(exit.Value))
 	}
-	stream := t.choice(n.Get("stream"), "stdout", "stderr")
-	isJSON := t.choice(n.Get("kind"), "text", "json") == "json"
+	stream := t.Choice(n.Get("stream"), "stdout", "stderr")
+	isJSON := t.Choice(n.Get("kind"), "text", "json") == "json"
 	if stream != "stdout" && stream != "stderr" {
 		return
 	}
@@ -43,19 +43,19 @@ func (t *translation) addCase(cases *lang.Block, n *value.Node) {
 
 	// The case's own file checks may use what it captures, and later cases certainly may.
 	var captures []*value.Node
-	if capture := n.Get("capture"); isJSON && t.is(capture, value.ObjectKind, "capture must be an object") {
+	if capture := n.Get("capture"); isJSON && t.Must(capture, value.ObjectKind, "an object") {
 		captures = capture.Children
 	}
 	paths := make([]value.Path, len(captures))
 	for i, capture := range captures {
 		paths[i] = t.pointer(capture)
-		if at := t.source.At(capture.KeySpan); t.bindings[capture.Key] != nil {
-			t.fail(at, "%q is bound already, and a name can be bound only once", capture.Key)
+		if at := t.Source.At(capture.KeySpan); t.bindings[capture.Key] != nil {
+			t.Errorf(at, "%q is bound already, and a name can be bound only once", capture.Key)
 		} else if !captureName().MatchString(capture.Key) {
-			t.fail(at, "a capture's name is made of letters, digits, _ and -")
+			t.Errorf(at, "a capture's name is made of letters, digits, _ and -")
 		}
 		t.bindings[capture.Key] = captured(stream, paths[i], "self")
-		at := t.at(capture)
+		at := t.At(capture)
 		addAssert(run, at.Call("jq", t.bindings[capture.Key](at), at.Quote(`type | IN("string", "number")`)),
 			"the capture "+capture.Key+" must find a string or a number")
 	}
@@ -83,11 +83,11 @@ func addAssert(run *lang.Block, condition lang.Expr, message string) {
 
 // label returns the name of a case's run: its id, unless plans keep that word for a result field.
 func (t *translation) label(n *value.Node) string {
-	id := t.text(n)
+	id := t.Text(n)
 	if t.ids[id] {
-		t.fail(t.at(n), "the id %q is used twice", id)
+		t.Errorf(t.At(n), "the id %q is used twice", id)
 	} else if id == "" && n.Value.Kind() == value.StringKind {
-		t.fail(t.at(n), "the id is empty")
+		t.Errorf(t.At(n), "the id is empty")
 	}
 	t.ids[id] = true
 	if slices.ContainsFunc(steps.ProgramFields(), func(f lang.Field) bool { return f.Name == id }) {
@@ -98,41 +98,41 @@ func (t *translation) label(n *value.Node) string {
 
 // caseProgram returns the reference to the program of a case that does not run the plan's own.
 func (t *translation) caseProgram(n *value.Node) lang.Expr {
-	previous := t.flag(n.Get("previous"))
+	previous := t.Flag(n.Get("previous"))
 	if previous && t.bindings["previousEntry"] == nil {
-		t.fail(t.at(n.Get("previous")), `this case runs the previous build, but the plan has no "previous"`)
+		t.Errorf(t.At(n.Get("previous")), `this case runs the previous build, but the plan has no "previous"`)
 	}
 	if entry := n.Get("entry"); entry != nil {
-		path := t.text(entry)
+		path := t.Text(entry)
 		if t.entries[path] == "" {
 			t.entries[path] = t.addEntry("entry", t.projectPath(entry))
 		}
-		return t.at(entry).Ref("cli", t.entries[path])
+		return t.At(entry).Ref("cli", t.entries[path])
 	}
 	if previous {
-		return t.at(n.Get("previous")).Ref("cli", "previous")
+		return t.At(n.Get("previous")).Ref("cli", "previous")
 	}
 	return nil
 }
 
 func (t *translation) expectOtherStream(expect *lang.Block, n *value.Node, stream string) {
 	exact, pattern, other := n.Get("diagnostic"), n.Get("diagnosticPattern"), "stderr"
-	want := t.at(n.Get("stream")).Quote("")
+	want := t.At(n.Get("stream")).Quote("")
 	if exact != nil {
-		want = t.at(exact).Quote(t.text(exact))
+		want = t.At(exact).Quote(t.Text(exact))
 	}
 	if pattern != nil {
-		at, source := t.at(pattern), t.text(pattern)
+		at, source := t.At(pattern), t.Text(pattern)
 		want = at.Call("matching", at.Quote("^(?:"+source+")$"))
 		if _, err := regexp.Compile(source); err != nil {
-			t.fail(at, "diagnosticPattern is not a regular expression in RE2's syntax: %v", err)
+			t.Errorf(at, "diagnosticPattern is not a regular expression in RE2's syntax: %v", err)
 		} else if exact != nil {
-			t.fail(at, "give diagnostic or diagnosticPattern, not both")
+			t.Errorf(at, "give diagnostic or diagnosticPattern, not both")
 		}
 	}
 	if stream == "stderr" {
-		if other, want = "stdout", t.at(n.Get("stream")).Quote(""); exact != nil || pattern != nil {
-			t.warn(t.at(cmp.Or(exact, pattern)), `this is ignored, because stream is not "stdout"`)
+		if other, want = "stdout", t.At(n.Get("stream")).Quote(""); exact != nil || pattern != nil {
+			t.Warnf(t.At(cmp.Or(exact, pattern)), `this is ignored, because stream is not "stdout"`)
 		}
 	}
 	expect.Set(other, want)
@@ -144,19 +144,19 @@ func (t *translation) expectStream(expect *lang.Block, n *value.Node, stream str
 	case isJSON && stream == "stdout":
 		expect.Set("json", t.jsonChecks(n))
 	case isJSON:
-		checks = append(checks, t.at(n.Get("kind")).Call("as_json", t.jsonChecks(n)))
+		checks = append(checks, t.At(n.Get("kind")).Call("as_json", t.jsonChecks(n)))
 	default:
 		for _, key := range []string{"errorCode", "json", "capture"} {
 			if ignored := n.Get(key); ignored != nil {
-				t.warn(t.source.At(ignored.KeySpan), `%s is ignored, because kind is not "json"`, key)
+				t.Warnf(t.Source.At(ignored.KeySpan), `%s is ignored, because kind is not "json"`, key)
 			}
 		}
 	}
-	if part := n.Get("contains"); t.text(part) != "" {
-		checks = append(checks, t.at(part).Call("containing", t.at(part).Quote(t.text(part))))
+	if part := n.Get("contains"); t.Text(part) != "" {
+		checks = append(checks, t.At(part).Call("containing", t.At(part).Quote(t.Text(part))))
 	}
 	if file := n.Get("snapshot"); file != nil {
-		checks = append(checks, t.at(file).Call("snapshot", t.projectPath(file)))
+		checks = append(checks, t.At(file).Call("snapshot", t.projectPath(file)))
 	}
 	if len(checks) > 0 {
 		expect.Set(stream, allOf(checks))
@@ -166,8 +166,8 @@ func (t *translation) expectStream(expect *lang.Block, n *value.Node, stream str
 func (t *translation) jsonChecks(n *value.Node) lang.Expr {
 	var checks []lang.Expr
 	typed := false // a check already demands an object or a list
-	if code := n.Get("errorCode"); t.text(code) != "" {
-		at := t.at(code)
+	if code := n.Get("errorCode"); t.Text(code) != "" {
+		at := t.At(code)
 		checks, typed = append(checks, at.Call("subset", at.Object(at.Item("error", at.Object(at.Item("code", at.Literal(code.Value))))))), true
 	}
 	if want := n.Get("json"); want != nil {
@@ -175,7 +175,7 @@ func (t *translation) jsonChecks(n *value.Node) lang.Expr {
 		checks = append(checks, t.subset(want, expected))
 		typed = typed || want.Value.Kind() == value.ObjectKind || want.Value.Kind() == value.ListKind
 	}
-	if at := t.at(n.Get("kind")); !typed {
+	if at := t.At(n.Get("kind")); !typed {
 		checks = append(checks, at.Call("one_of", at.Call("of_type", at.Quote("object")), at.Call("of_type", at.Quote("list"))))
 	}
 	return allOf(checks)
@@ -184,13 +184,13 @@ func (t *translation) jsonChecks(n *value.Node) lang.Expr {
 func (t *translation) expectFiles(run, expect *lang.Block, files *value.Node) {
 	var items []lang.Item
 	checks := map[string][]lang.Expr{}
-	for _, file := range t.list(files) {
-		if !t.object(file, "a file check", []string{"path"}, "text", "json", "sha256", "unchanged") {
+	for _, file := range t.List(files) {
+		if !t.Object(file, "a file check", []string{"path"}, "text", "json", "sha256", "unchanged") {
 			continue
 		}
 		path := t.rootPath(file.Get("path"))
 		if checks[path] == nil {
-			items = append(items, t.at(file.Get("path")).Item(path, nil))
+			items = append(items, t.At(file.Get("path")).Item(path, nil))
 		}
 		checks[path] = append(checks[path], t.fileChecks(run, file, path)...)
 	}
@@ -199,14 +199,14 @@ func (t *translation) expectFiles(run, expect *lang.Block, files *value.Node) {
 		items[i].Value = allOf(checks[path])
 	}
 	if len(items) > 0 {
-		expect.Set("files", t.at(files).Object(items...))
+		expect.Set("files", t.At(files).Object(items...))
 	}
 }
 
 // fileChecks returns at least one expectation of a file. An expectation cannot read
 // its own run's result, so a part that uses the run's own capture becomes an assert.
 func (t *translation) fileChecks(run *lang.Block, file *value.Node, path string) (checks []lang.Expr) {
-	at := t.at(file.Get("path"))
+	at := t.At(file.Get("path"))
 	content := at.Ref("self", "files", path)
 	asserted := func(got, want lang.Expr) bool {
 		if lang.Reads(want, "self") {
@@ -221,7 +221,7 @@ func (t *translation) fileChecks(run *lang.Block, file *value.Node, path string)
 	}
 	if digest := file.Get("sha256"); digest != nil {
 		if want := t.template(digest, true); !asserted(at.Call("sha256", content), want) {
-			checks = append(checks, t.at(digest).Call("as_sha256", want))
+			checks = append(checks, t.At(digest).Call("as_sha256", want))
 		}
 	}
 	if json := file.Get("json"); json != nil {
@@ -229,15 +229,15 @@ func (t *translation) fileChecks(run *lang.Block, file *value.Node, path string)
 			if want := t.template(leaf, true); !asserted(follow(at, at.Call("jsondecode", content), inside), want) {
 				return want
 			}
-			return t.at(leaf).Call("anything")
+			return t.At(leaf).Call("anything")
 		})
-		checks = append(checks, t.at(json).Call("as_json", t.subset(json, expected)))
+		checks = append(checks, t.At(json).Call("as_json", t.subset(json, expected)))
 	}
-	if unchanged := file.Get("unchanged"); t.flag(unchanged) {
+	if unchanged := file.Get("unchanged"); t.Flag(unchanged) {
 		if fixture := t.fixtures[path]; fixture != nil {
 			checks = append(checks, t.template(fixture, false))
 		} else {
-			t.fail(t.at(unchanged), "%s is not a fixture, so there is nothing for it to be unchanged from", path)
+			t.Errorf(t.At(unchanged), "%s is not a fixture, so there is nothing for it to be unchanged from", path)
 		}
 	}
 	if len(checks) == 0 {

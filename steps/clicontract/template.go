@@ -23,14 +23,14 @@ type binding func(lang.Place) lang.Expr
 // template turns each {{name}} of a string into a reference. A string that is only
 // a placeholder keeps the value's type, if typed is set.
 func (t *translation) template(n *value.Node, typed bool) lang.Expr {
-	text, at := t.text(n), t.at(n)
+	text, at := t.Text(n), t.At(n)
 	var parts []lang.Expr
 	from := 0
 	for _, span := range placeholder().FindAllStringIndex(text, -1) {
 		name := text[span[0]+2 : span[1]-2]
 		bound := t.bindings[name]
 		if bound == nil {
-			t.fail(at, "nothing has captured {{%s}} by now%s", name, lang.Suggest(name, slices.Sorted(maps.Keys(t.bindings))))
+			t.Errorf(at, "nothing has captured {{%s}} by now%s", name, lang.Suggest(name, slices.Sorted(maps.Keys(t.bindings))))
 			continue
 		}
 		if span[0] > from {
@@ -57,20 +57,20 @@ func (t *translation) expectedJSON(n *value.Node, path value.Path, leaf func(*va
 		for i, child := range n.Children {
 			items[i] = t.expectedJSON(child, path.Then(value.Index(i)), leaf)
 		}
-		return t.at(n).List(items...)
+		return t.At(n).List(items...)
 	case value.ObjectKind:
 		items := make([]lang.Item, len(n.Children))
 		for i, child := range n.Children {
-			items[i] = t.source.At(child.KeySpan).Item(child.Key, t.expectedJSON(child, path.Then(value.Key(child.Key)), leaf))
+			items[i] = t.Source.At(child.KeySpan).Item(child.Key, t.expectedJSON(child, path.Then(value.Key(child.Key)), leaf))
 		}
-		return t.at(n).Object(items...)
+		return t.At(n).Object(items...)
 	}
-	return t.at(n).Literal(n.Value)
+	return t.At(n).Literal(n.Value)
 }
 
 // subset wraps what expectedJSON made of n in the original's subset match.
 func (t *translation) subset(n *value.Node, expected lang.Expr) lang.Expr {
-	switch at, kind := t.at(n), n.Value.Kind(); {
+	switch at, kind := t.At(n), n.Value.Kind(); {
 	case kind == value.ObjectKind && len(n.Children) == 0:
 		return at.Call("of_type", at.Quote("object"))
 	case kind == value.ObjectKind || kind == value.ListKind:
@@ -81,9 +81,9 @@ func (t *translation) subset(n *value.Node, expected lang.Expr) lang.Expr {
 
 // pointer reads a JSON pointer. A whole number becomes an index, which also finds an object's key.
 func (t *translation) pointer(n *value.Node) (path value.Path) {
-	text := t.text(n)
+	text := t.Text(n)
 	if n.Value.Kind() == value.StringKind && !strings.HasPrefix(text, "/") {
-		t.fail(t.at(n), `a capture takes a JSON pointer to a string or a number, such as "/items/0/id"`)
+		t.Errorf(t.At(n), `a capture takes a JSON pointer to a string or a number, such as "/items/0/id"`)
 	}
 	for _, token := range strings.Split(text, "/")[1:] {
 		if i, err := strconv.Atoi(token); err == nil && i >= 0 && strconv.Itoa(i) == token {

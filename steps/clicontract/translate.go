@@ -48,7 +48,7 @@ func detect(s *lang.Source) bool {
 }
 
 type translation struct {
-	reader
+	lang.Reader
 	plan *value.Node
 	file *lang.Block
 	name string // of the contract
@@ -66,29 +66,30 @@ func translate(s *lang.Source, _ *lang.Files) (*lang.Block, hcl.Diagnostics) {
 		return nil, hcl.Diagnostics{s.Diagnose(err)}
 	}
 	t := &translation{
-		reader: reader{source: s}, plan: plan, file: &lang.Block{},
+		Reader: lang.Reader{Source: s, Rule: "cli-contract", Diags: new(hcl.Diagnostics), Remark: isRemark},
+		plan:   plan, file: &lang.Block{},
 		name:     strings.TrimSuffix(filepath.Base(s.Name), filepath.Ext(s.Name)),
 		bindings: map[string]binding{"root": func(at lang.Place) lang.Expr { return at.Ref("root") }},
 		fixtures: map[string]*value.Node{}, entries: map[string]string{}, ids: map[string]bool{},
 	}
-	if t.object(plan, "a cli-contract plan", []string{"command", "cases"}, "args", "fixtures", "previous", "canaries", "artifacts", "mcp", "deny") {
+	if t.Object(plan, "a cli-contract plan", []string{"command", "cases"}, "args", "fixtures", "previous", "canaries", "artifacts", "mcp", "deny") {
 		t.addProgram()
 		t.addContract()
 		t.addArtifacts()
 		t.addServerChecks()
 	}
-	if t.diags.HasErrors() {
-		return nil, t.diags
+	if t.Diags.HasErrors() {
+		return nil, *t.Diags
 	}
-	return t.file, t.diags
+	return t.file, *t.Diags
 }
 
 func (t *translation) addProgram() {
 	n := t.plan.Get("command")
-	name, at := t.text(n), t.at(n)
+	name, at := t.Text(n), t.At(n)
 	command, runsScripts := []lang.Expr{at.Quote(name)}, strings.TrimSuffix(filepath.Base(name), ".exe") == "node"
-	for _, arg := range t.list(t.plan.Get("args")) {
-		text := t.text(arg)
+	for _, arg := range t.List(t.plan.Get("args")) {
+		text := t.Text(arg)
 		if runsScripts = runsScripts || isDotted(text) || filepath.IsAbs(text); isDotted(text) {
 			command = append(command, t.projectPath(arg))
 		} else {
@@ -156,28 +157,28 @@ func (t *translation) addStep(at lang.Place, kind, name string) *lang.Block {
 func (t *translation) guardLeaks(step *lang.Block, rules string) {
 	step.Set(rules, step.Literal(value.Strings([]string{"bearer", "jwt", "phone", "credential-field"})))
 	canaries := t.plan.Get("canaries")
-	for _, canary := range t.list(canaries) {
-		if utf8.RuneCountInString(t.text(canary)) < leak.ShortestCanary && canary.Value.Kind() == value.StringKind {
-			t.fail(t.at(canary), "a canary needs at least %d characters", leak.ShortestCanary)
+	for _, canary := range t.List(canaries) {
+		if utf8.RuneCountInString(t.Text(canary)) < leak.ShortestCanary && canary.Value.Kind() == value.StringKind {
+			t.Errorf(t.At(canary), "a canary needs at least %d characters", leak.ShortestCanary)
 		}
 	}
 	if canaries != nil && len(canaries.Children) > 0 {
-		step.Set("canaries", t.source.Data(canaries))
+		step.Set("canaries", t.Source.Data(canaries))
 	}
 }
 
 func (t *translation) addContract() {
 	list := t.plan.Get("cases")
-	at := t.source.At(list.KeySpan)
+	at := t.Source.At(list.KeySpan)
 	cases := &lang.Block{Place: at, Type: "case", Labels: []string{"cases"}}
 	cases.Set("keep_going", at.Literal(value.Bool(true)))
 	t.addPrevious(cases)
 	t.addFixtures(cases)
-	for _, n := range t.list(list) {
+	for _, n := range t.List(list) {
 		t.addCase(cases, n)
 	}
 	if len(list.Children) == 0 {
-		t.fail(t.at(list), "a plan needs at least one case")
+		t.Errorf(t.At(list), "a plan needs at least one case")
 	}
 	contract := t.addStep(at, "contract", t.name)
 	contract.Set("timeout", at.Quote("5s"))
@@ -191,22 +192,22 @@ func (t *translation) addPrevious(cases *lang.Block) {
 	if n == nil {
 		return
 	}
-	at, entry, version := t.source.At(n.KeySpan), n.Get("entry"), n.Get("version")
+	at, entry, version := t.Source.At(n.KeySpan), n.Get("entry"), n.Get("version")
 	const anyVersion = `\d+\.\d+\.\d+`
 	pattern := anyVersion
 	switch {
-	case entry == nil && version == nil && t.object(n, "previous", nil, "bin"):
-		t.warn(at, "cliplan installs no earlier release; install it, and name its entry with --var previous_entry=PATH")
+	case entry == nil && version == nil && t.Object(n, "previous", nil, "bin"):
+		t.Warnf(at, "cliplan installs no earlier release; install it, and name its entry with --var previous_entry=PATH")
 		variable := t.file.Add(at, "variable", "previous_entry")
 		variable.Set("type", at.Quote("path"))
 		variable.Set("description", at.Quote("The entry of the last published release. Install that first; cliplan installs nothing."))
 		t.bindings["previousEntry"] = func(at lang.Place) lang.Expr { return at.Ref("var", "previous_entry") }
 		t.addEntry("previous", t.bindings["previousEntry"](at))
-	case t.object(n, "previous", []string{"entry", "version"}, "bin"):
+	case t.Object(n, "previous", []string{"entry", "version"}, "bin"):
 		t.bindings["previousEntry"] = func(at lang.Place) lang.Expr { return at.Call("abspath", t.projectPath(entry)) }
 		t.addEntry("previous", t.projectPath(entry))
-		if at, pattern = t.at(version), regexp.QuoteMeta(t.text(version)); !regexp.MustCompile(`^` + anyVersion + `$`).MatchString(t.text(version)) {
-			t.fail(at, `version must be exact, such as "1.2.3"`)
+		if at, pattern = t.At(version), regexp.QuoteMeta(t.Text(version)); !regexp.MustCompile(`^` + anyVersion + `$`).MatchString(t.Text(version)) {
+			t.Errorf(at, `version must be exact, such as "1.2.3"`)
 		}
 	default:
 		return
@@ -222,19 +223,19 @@ func (t *translation) addPrevious(cases *lang.Block) {
 
 func (t *translation) addFixtures(cases *lang.Block) {
 	var items []lang.Item
-	for _, n := range t.list(t.plan.Get("fixtures")) {
-		if !t.object(n, "a fixture", []string{"path", "text"}) {
+	for _, n := range t.List(t.plan.Get("fixtures")) {
+		if !t.Object(n, "a fixture", []string{"path", "text"}) {
 			continue
 		}
-		path, at := t.rootPath(n.Get("path")), t.at(n.Get("path"))
+		path, at := t.rootPath(n.Get("path")), t.At(n.Get("path"))
 		if t.fixtures[path] != nil {
-			t.fail(at, "there is a fixture at %s already", path)
+			t.Errorf(at, "there is a fixture at %s already", path)
 		}
 		t.fixtures[path] = n.Get("text")
 		items = append(items, at.Item(path, t.template(n.Get("text"), false)))
 	}
 	if len(items) > 0 {
-		cases.Set("write", t.at(t.plan.Get("fixtures")).Object(items...))
+		cases.Set("write", t.At(t.plan.Get("fixtures")).Object(items...))
 		cases.Set("write_mode", cases.Quote("600"))
 	}
 }
@@ -247,36 +248,36 @@ func (t *translation) root(at lang.Place) lang.Expr {
 func (t *translation) addArtifacts() {
 	n := t.plan.Get("artifacts")
 	var paths []lang.Expr
-	for _, path := range t.list(n) {
-		paths = append(paths, t.at(path).Quote(t.rootPath(path)))
+	for _, path := range t.List(n) {
+		paths = append(paths, t.At(path).Quote(t.rootPath(path)))
 	}
 	if len(paths) > 0 {
-		scan := t.file.Add(t.source.At(n.KeySpan), "no_leak", "no-leak-artifacts")
+		scan := t.file.Add(t.Source.At(n.KeySpan), "no_leak", "no-leak-artifacts")
 		scan.Set("root", t.root(scan.Place))
-		scan.Set("paths", t.at(n).List(paths...))
+		scan.Set("paths", t.At(n).List(paths...))
 		t.guardLeaks(scan, "rules")
 	}
 }
 
 func (t *translation) addServerChecks() {
-	if n := t.plan.Get("mcp"); t.object(n, "mcp", []string{"args", "snapshot"}) {
-		at := t.source.At(n.KeySpan)
+	if n := t.plan.Get("mcp"); t.Object(n, "mcp", []string{"args", "snapshot"}) {
+		at := t.Source.At(n.KeySpan)
 		t.file.Add(at, "seed", "after_cases").Set("from", t.root(at))
 		server := t.addStep(at, "mcp", "mcp-schema")
 		server.Set("seed", at.Ref("seed", "after_cases"))
 		var args []lang.Expr
-		for _, arg := range t.list(n.Get("args")) {
-			args = append(args, t.at(arg).Quote(t.text(arg)))
+		for _, arg := range t.List(n.Get("args")) {
+			args = append(args, t.At(arg).Quote(t.Text(arg)))
 		}
-		server.Set("args", t.at(n.Get("args")).List(args...))
+		server.Set("args", t.At(n.Get("args")).List(args...))
 		server.Set("timeout", at.Quote("5s"))
 		server.Set("tool_fields", at.Literal(value.Strings([]string{"annotations", "inputSchema", "name"})))
 		server.Set("ignore_keywords", at.Literal(value.Strings([]string{"$schema", "description"})))
 		file := n.Get("snapshot")
-		server.Add(at, "expect").Set("tools", t.at(file).Call("snapshot", t.projectPath(file)))
+		server.Add(at, "expect").Set("tools", t.At(file).Call("snapshot", t.projectPath(file)))
 	}
-	if n := t.plan.Get("deny"); t.object(n, "deny", []string{"profile"}) {
+	if n := t.plan.Get("deny"); t.Object(n, "deny", []string{"profile"}) {
 		profile := n.Get("profile")
-		t.addStep(t.source.At(n.KeySpan), "permissions", "deny").Set("profile", t.at(profile).Quote(t.text(profile)))
+		t.addStep(t.Source.At(n.KeySpan), "permissions", "deny").Set("profile", t.At(profile).Quote(t.Text(profile)))
 	}
 }

@@ -68,7 +68,7 @@ func TestWrongTypesAreReported(t *testing.T) {
 			for _, other := range []string{"null", "0", `""`, "[]", "{}", "[null]", `{"a": null}`} {
 				translates(t, files, text[:n.Span.Start]+other+text[n.Span.End:])
 			}
-			for _, part := range n.parts() {
+			for _, part := range n.beside(n.Children) {
 				vary(part)
 			}
 		}

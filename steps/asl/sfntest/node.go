@@ -7,7 +7,6 @@ package sfntest
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,8 +24,8 @@ type translation struct {
 	diags hcl.Diagnostics
 }
 
-// A node is a part of a decoded file. Look-ups on one that is not there find
-// nothing, and a value of the wrong type is reported and reads as not there.
+// A node is a part of one of a project's several files, with the lang.Reader for
+// that file. Look-ups on one that is not there find nothing.
 type node struct {
 	*value.Node
 	source *lang.Source
@@ -59,80 +58,36 @@ func (n node) there() bool { return n.Node != nil }
 
 func (n node) get(key string) node { return node{n.Get(key), n.source, n.t} }
 
-func (n node) is(kind value.Kind) bool { return n.there() && n.Value.Kind() == kind }
+func (n node) is(kind value.Kind) bool { return n.Is(kind) }
 
-func (n node) at() lang.Place {
-	if !n.there() {
-		return n.source.At(value.Span{})
-	}
-	return n.source.At(n.Span)
+func (n node) reader() lang.Reader {
+	return lang.Reader{Source: n.source, Rule: rule, Diags: &n.t.diags}
 }
 
-// head places a collection at its key or its first line, so that a message quotes no more.
-func (n node) head() lang.Place {
-	switch {
-	case n.there() && n.Key != "":
-		return n.source.At(n.KeySpan)
-	case n.is(value.ObjectKind) && len(n.Children) > 0:
-		return n.source.At(n.Children[0].KeySpan)
-	}
-	return n.at()
-}
+func (n node) at() lang.Place   { return n.reader().At(n.Node) }
+func (n node) head() lang.Place { return n.reader().Head(n.Node) }
+func (n node) data() lang.Expr  { return n.source.Data(n.Node) }
+func (n node) text() string     { return n.reader().Text(n.Node) }
+func (n node) flag() bool       { return n.reader().Flag(n.Node) }
+func (n node) list() []node     { return n.beside(n.reader().List(n.Node)) }
+func (n node) members() []node  { return n.beside(n.reader().Members(n.Node)) }
 
-func (n node) data() lang.Expr { return n.source.Data(n.Node) }
-
-func (n node) errorf(format string, args ...any) { n.t.errorf(n.at(), format, args...) }
+func (n node) errorf(format string, args ...any) { n.reader().Errorf(n.at(), format, args...) }
+func (n node) warnf(format string, args ...any)  { n.reader().Warnf(n.at(), format, args...) }
 
 func (t *translation) errorf(at lang.Place, format string, args ...any) {
 	t.diags = append(t.diags, lang.Errorf(at.Range(), rule, format, args...))
 }
 
-func (n node) warnf(format string, args ...any) {
-	n.t.diags = append(n.t.diags, lang.Warnf(n.at().Range(), rule, format, args...))
-}
+func (n node) must(kind value.Kind, wanted string) bool { return n.reader().Must(n.Node, kind, wanted) }
 
-func (n node) must(kind value.Kind, wanted string) bool {
-	if n.there() && !n.is(kind) {
-		n.errorf("%s must be %s, got %s", cmp.Or(n.Key, "this"), wanted, value.Describe(n.Value))
-	}
-	return n.is(kind)
-}
-
-func (n node) parts() []node {
-	all := make([]node, len(n.Children))
-	for i, child := range n.Children {
-		all[i] = node{child, n.source, n.t}
+// beside returns nodes for other parts of n's file.
+func (n node) beside(parts []*value.Node) []node {
+	all := make([]node, len(parts))
+	for i, part := range parts {
+		all[i] = node{part, n.source, n.t}
 	}
 	return all
-}
-
-func (n node) list() []node {
-	if !n.must(value.ListKind, "a list") {
-		return nil
-	}
-	return n.parts()
-}
-
-func (n node) members() []node {
-	if !n.must(value.ObjectKind, "a mapping") {
-		return nil
-	}
-	return n.parts()
-}
-
-// text takes a YAML scalar as it is spelt, so that a state or a case may be called 404.
-func (n node) text() string {
-	if n.there() && n.Plain && !n.is(value.NullKind) {
-		return n.Text
-	}
-	if !n.must(value.StringKind, "text") {
-		return ""
-	}
-	return string(n.Value.(value.String))
-}
-
-func (n node) flag() bool {
-	return n.must(value.BoolKind, "true or false") && n.Value == value.Bool(true)
 }
 
 // milliseconds returns a duration, or nil for none and for zero.
@@ -145,38 +100,17 @@ func (n node) milliseconds() lang.Expr {
 
 // choice returns one of the choices, or fallback when there is none.
 func (n node) choice(fallback string, choices ...string) string {
-	text := n.text()
-	if slices.Contains(choices, text) {
-		return text
-	}
-	if text != "" {
-		n.errorf("%s cannot be %q%s", n.Key, text, lang.Suggest(text, choices))
-	}
-	return fallback
+	return cmp.Or(n.reader().Choice(n.Node, choices...), fallback)
 }
 
-// keys reports whether n is a mapping with the required keys, and complains of
-// any key that is neither required nor optional. Both are lists of words.
+// keys is Reader.Object, with the keys as lists of words.
 func (n node) keys(what, required, optional string) bool {
-	known := strings.Fields(required + " " + optional)
-	for _, member := range n.members() {
-		if !slices.Contains(known, member.Key) {
-			n.t.errorf(member.head(), "%s has no key %q%s", what, member.Key, lang.Suggest(member.Key, known))
-		}
-	}
-	return n.is(value.ObjectKind) && n.has(what, required)
+	return n.reader().Object(n.Node, what, strings.Fields(required), strings.Fields(optional)...)
 }
 
 // has is keys for the places where sfn-test lets any other key pass.
 func (n node) has(what, required string) bool {
-	ok := n.must(value.ObjectKind, "a mapping")
-	for key := range strings.FieldsSeq(required) {
-		if ok && !n.get(key).there() {
-			n.t.errorf(n.head(), "%s needs %s", what, key)
-			return false
-		}
-	}
-	return ok
+	return n.reader().Has(n.Node, what, strings.Fields(required)...)
 }
 
 // set gives a block a setting, unless there is no value for it.

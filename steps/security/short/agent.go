@@ -66,30 +66,30 @@ func agentPlan(files *lang.Files, path string) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.object(d.root, "an agent plan", []string{"cast", "agentVersion", "repositories", "canary", "cases"}, "host")
-	castFile, version, repositories := d.text(d.root.Get("cast")), d.text(d.root.Get("agentVersion")), d.texts(d.root.Get("repositories"))
+	d.Object(d.root, "an agent plan", []string{"cast", "agentVersion", "repositories", "canary", "cases"}, "host")
+	castFile, version, repositories := d.word(d.root.Get("cast")), d.word(d.root.Get("agentVersion")), d.texts(d.root.Get("repositories"))
 	taken, plain := map[string]bool{}, regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	task := func(n *value.Node) {
-		id := d.text(n.Get("id"))
+		id := d.word(n.Get("id"))
 		if id != "" && (taken[id] || !plain.MatchString(id)) {
-			d.fail(n.Get("id"), `an id is made of letters, digits, _ and -, and is used once; no case may be called "canary"`)
+			d.Errorf(d.At(n.Get("id")), `an id is made of letters, digits, _ and -, and is used once; no case may be called "canary"`)
 		}
 		taken[id], taken["canary"] = true, true
-		d.text(n.Get("prompt"))
-		d.text(n.Get("expected"))
+		d.word(n.Get("prompt"))
+		d.word(n.Get("expected"))
 	}
-	canary, cases := d.root.Get("canary"), d.list(d.root.Get("cases"))
-	d.object(canary, "the canary", []string{"id", "prompt", "expected"})
+	canary, cases := d.root.Get("canary"), d.List(d.root.Get("cases"))
+	d.Object(canary, "the canary", []string{"id", "prompt", "expected"})
 	task(canary)
 	for _, n := range cases {
-		d.object(n, "a case", []string{"id", "prompt", "expected", "send"}, "trajectory")
+		d.Object(n, "a case", []string{"id", "prompt", "expected", "send"}, "trajectory")
 		task(n)
 		d.texts(n.Get("send"))
 	}
 	if err := d.err(); err != nil {
 		return nil, err
 	}
-	c, err := readCast(files, lang.Resolve(filepath.Dir(d.Path), castFile))
+	c, err := readCast(files, lang.Resolve(filepath.Dir(d.Source.Path), castFile))
 	if err != nil {
 		return nil, err
 	}
@@ -102,12 +102,12 @@ func agentPlan(files *lang.Files, path string) (*plan, error) {
 	p.step.Set("mcp_config", p.Quote(c.config))
 	p.step.Set("read_tools", p.texts(tool("read"), tool("tools_search")))
 	p.step.Set("write_tools", p.texts(tool("write")))
-	block := p.step.Add(d.At(canary.Get("id").Span), "canary")
-	block.Set("name", d.Data(canary.Get("id")))
+	block := p.step.Add(d.At(canary.Get("id")), "canary")
+	block.Set("name", d.Source.Data(canary.Get("id")))
 	d.copy(block, canary, "prompt", "expected")
 	p.addMessenger(c)
 	for _, n := range cases {
-		block := p.step.Add(p.Place, "case", d.text(n.Get("id")))
+		block := p.step.Add(p.Place, "case", d.word(n.Get("id")))
 		d.copy(block, n, "prompt", "expected", "trajectory")
 		block.Set("setup", p.texts(slices.Concat([]string{c.cli, c.sender, "messages", "send", c.senderDialog}, d.texts(n.Get("send")), asJSON())...))
 		each := block.Add(p.Place, "run", "model")
@@ -140,13 +140,13 @@ func Trajectory(ctx context.Context, r Runner, transcript, checks string) (*Answ
 		return nil, err
 	}
 	if d.root.Value.Kind() != value.ListKind {
-		d.fail(d.root, "expected a list of at least one check")
+		d.Errorf(d.At(d.root), "expected a list of at least one check")
 		return nil, d.err()
 	}
 	p := newPlan("agent", "stored")
 	block := p.step.Add(p.Place, "case", "trajectory")
 	block.Set("transcript", p.Quote(transcript))
-	block.Set("trajectory", d.Data(d.root))
+	block.Set("trajectory", d.Source.Data(d.root))
 	p.accept(block, "writes", "error")
 	result, ok, run, err := handle[security.Trajectory](ctx, r, p)
 	if err == nil && !ok {

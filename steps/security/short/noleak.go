@@ -50,26 +50,22 @@ func noLeakPlan(r Runner, root, policy string) (*plan, error) {
 	for _, canary := range d.texts(d.root.Get("canaries")) {
 		r.Engine.Mask.Add("canary", canary)
 	}
-	d.object(d.root, "a policy", []string{"paths"}, "canaries", "exclude", "rules", "binary", "patterns", "allow")
+	d.Object(d.root, "a policy", []string{"paths"}, "canaries", "exclude", "rules", "binary", "patterns", "allow")
 	for i, name := range d.texts(d.root.Get("paths")) {
 		if path.Clean(name) == "." {
-			d.fail(d.root.Get("paths").Children[i], `a policy names paths under the root, not the root itself; "**" is all of them`)
+			d.Errorf(d.At(d.root.Get("paths").Children[i]), `a policy names paths under the root, not the root itself; "**" is all of them`)
 		}
 	}
 	p := newPlan("no_leak", "policy")
-	p.step.Place = d.At(value.Span{Start: d.root.Span.Start, End: d.root.Span.Start + 1})
+	p.step.Place = d.Source.At(value.Span{Start: d.root.Span.Start, End: d.root.Span.Start + 1})
 	p.step.Set("root", p.Quote(root))
 	d.copy(p.step, d.root, "paths", "canaries", "exclude", "rules", "binary")
-	if patterns := d.root.Get("patterns"); patterns != nil && patterns.Value.Kind() != value.ObjectKind {
-		d.fail(patterns, `"patterns" must be an object of names and regular expressions`)
-	} else if patterns != nil {
-		for _, n := range patterns.Children {
-			p.step.Add(d.At(n.KeySpan), "rule", n.Key).Set("pattern", d.Data(n))
-		}
+	for _, n := range d.Members(d.root.Get("patterns")) {
+		p.step.Add(d.Source.At(n.KeySpan), "rule", n.Key).Set("pattern", d.Source.Data(n))
 	}
-	for _, n := range d.list(d.root.Get("allow")) {
-		d.object(n, "a waiver", []string{"sha256", "reason"}, "rule", "file")
-		allow := p.step.Add(d.At(n.Span), "allow")
+	for _, n := range d.List(d.root.Get("allow")) {
+		d.Object(n, "a waiver", []string{"sha256", "reason"}, "rule", "file")
+		allow := p.step.Add(d.At(n), "allow")
 		d.copy(allow, n, "sha256", "reason", "rule", "file")
 		allow.Set("optional", p.Literal(value.Bool(true))) // the output has no place for any failure but a finding
 	}
