@@ -1,16 +1,46 @@
 package main
 
 import (
-	"path/filepath"
+	"context"
+	"errors"
 	"runtime"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/pflag"
 
 	"cliplan/eval"
+	"cliplan/lang"
 	"cliplan/steps/asl/generate"
 	"cliplan/steps/asl/origin"
 )
+
+func generateTestCommand() command {
+	return command{
+		name: "generate test", args: "[PLAN or DEFINITION]", summary: "Write cases that reach all of a state machine",
+		doc: "It works out the inputs and mock results from the definition, and expects what the machine does today. " +
+			"A plan that is there already gets cases only for what it leaves uncovered, and keeps its text. " +
+			"With no machine named, each one found in this folder gets a plan.",
+		setup: func(flags *pflag.FlagSet) action {
+			var g generateFlags
+			g.add(flags, "plans/NAME.hcl")
+			g.plans.add(flags)
+			return g.test
+		},
+	}
+}
+
+func generateMockCommand() command {
+	return command{
+		name: "generate mock", args: "[DEFINITION]", summary: "Write a state machine's happy-path mocks as a mock_set",
+		doc: "Each result has the shape that its integration really returns, and the fields that later states read.",
+		setup: func(flags *pflag.FlagSet) action {
+			var g generateFlags
+			g.add(flags, "plans/NAME.mocks.hcl")
+			return func(ctx context.Context, c *caller, args []string) error {
+				return g.write(ctx, c, args, generate.Job.Mocks)
+			}
+		},
+	}
+}
 
 type generateFlags struct {
 	machine machineFlags
@@ -25,55 +55,54 @@ func (g *generateFlags) add(flags *pflag.FlagSet, usual string) {
 	g.ai.add(flags)
 }
 
-// A subject is one machine to write for.
-type subject struct {
-	origin.Named
-	compiled *origin.Compiled
-}
-
-// eachFile calls write for every file to be written, with the machines that go in it.
-func (g *generateFlags) eachFile(c *caller, args []string, suffix string, write func(planOutput, []subject) error) error {
-	all, complete, err := g.machine.machines(c, args...)
+func (g *generateFlags) test(ctx context.Context, c *caller, args []string) error {
+	if len(args) != 1 || !lang.IsPlanName(args[0]) {
+		return g.write(ctx, c, args, generate.Job.Tests)
+	}
+	if g.output.path != "" || g.output.force {
+		return usageError("cases are added to " + args[0] + " where it is, so leave out --output and --force")
+	}
+	if m := g.machine; m.asl+m.cdk+m.cdkOut+m.resource+m.name != "" {
+		g.output.path = args[0]
+		return g.write(ctx, c, nil, generate.Job.Tests)
+	}
+	job, err := g.job(c)
 	if err != nil {
 		return err
 	}
-	var paths []string
-	subjects := map[string][]subject{}
-	for _, named := range all {
-		compiled, diags := named.Compile(c.files, hcl.Range{})
-		if compiled == nil && len(all) == 1 {
-			return errorsOf(diags)
-		} else if compiled == nil {
-			c.printDiagnostics(diags)
-			complete = false
-			continue
-		}
-		path := g.output.path
-		if path == "" {
-			path = filepath.Join("plans", generate.Label(named.Name)+suffix)
-		}
-		if subjects[path] = append(subjects[path], subject{named, compiled}); len(subjects[path]) == 1 {
-			paths = append(paths, path)
-		}
-	}
-	for _, path := range paths {
-		if err := write(planOutput{path, g.output.force}, subjects[path]); err != nil {
-			return err
-		}
-	}
-	if !complete {
-		return exitCode(2)
-	}
-	return nil
+	return job.Extend(ctx, args[0])
 }
 
-func (g *generateFlags) prover(c *caller, path string) (generate.Prover, error) {
-	if path == "-" {
-		path = "plan.hcl"
+// write does some work for the machines that the command line chooses.
+func (g *generateFlags) write(ctx context.Context, c *caller, args []string, work func(generate.Job, context.Context, []origin.Named) error) error {
+	job, err := g.job(c)
+	if err != nil {
+		return err
 	}
-	_, err := g.plans.inputs(c.files)
-	return generate.Prover{Loader: c.loader(), Path: path, Engine: func() *eval.Engine {
-		e, _ := c.engine(&g.plans, eval.Options{Jobs: runtime.GOMAXPROCS(0)}) // its one error is returned here
-		return e
-	}}, err
+	machines, complete, err := g.machine.machines(c, args...)
+	if err != nil {
+		return err
+	}
+	if err = work(job, ctx, machines); errors.Is(err, generate.ErrIncomplete) || err == nil && !complete {
+		return exitCode(2)
+	}
+	return err
+}
+
+func (g *generateFlags) job(c *caller) (generate.Job, error) {
+	job := generate.Job{
+		Loader: c.loader(), Output: g.output.path, Force: g.output.force,
+		Say: c.say, Warn: c.printDiagnostics, Findings: maskedWriter{c.stderr, c.mask},
+	}
+	job.Engine = func() (*eval.Engine, error) { return c.engine(&g.plans, eval.Options{Jobs: runtime.GOMAXPROCS(0)}) }
+	job.Claim = func(path string) error { return (&planOutput{path, g.output.force}).settle(c, "") }
+	job.Save = func(path string, content []byte, replace bool) (err error) {
+		if path != generate.Stdout {
+			return c.create(path, content, replace)
+		}
+		_, err = c.stdout.Write(content)
+		return err
+	}
+	err := g.ai.settle(c, &job)
+	return job, err
 }

@@ -21,7 +21,6 @@ type aiFlags struct {
 	timeout  time.Duration
 
 	flags *pflag.FlagSet
-	model draft.Model
 }
 
 func (a *aiFlags) add(flags *pflag.FlagSet) {
@@ -40,8 +39,8 @@ func (a *aiFlags) add(flags *pflag.FlagSet) {
 	})
 }
 
-// settle chooses the model before any work is done.
-func (a *aiFlags) settle(c *caller) (err error) {
+// settle gives a job its model, if one is wanted.
+func (a *aiFlags) settle(c *caller, job *generate.Job) error {
 	for _, name := range []string{"ai-model", "max-attempts", "timeout"} {
 		if !a.wanted && a.flags.Changed(name) {
 			return usageError("--" + name + " is for a model, and none is asked without --ai")
@@ -50,13 +49,13 @@ func (a *aiFlags) settle(c *caller) (err error) {
 	if a.attempts < 1 {
 		return usageError("--max-attempts takes a number from 1")
 	}
-	if a.wanted {
-		c.mask.Add(draft.KeyVariable, os.Getenv(draft.KeyVariable))
-		a.model, err = draft.Choose(os.Getenv, a.name)
+	if !a.wanted {
+		return nil
+	}
+	c.mask.Add(draft.KeyVariable, os.Getenv(draft.KeyVariable))
+	model, err := draft.Choose(os.Getenv, a.name)
+	job.Drafter = func(prover generate.Prover, m *machine.Machine) generate.Drafter {
+		return draft.Writer{Model: model, Machine: m, Prover: prover, Attempts: a.attempts, Timeout: a.timeout, Say: c.say}
 	}
 	return err
-}
-
-func (a *aiFlags) writer(c *caller, prover generate.Prover, m *machine.Machine) draft.Writer {
-	return draft.Writer{Model: a.model, Machine: m, Prover: prover, Attempts: a.attempts, Timeout: a.timeout, Say: c.say}
 }

@@ -113,3 +113,10 @@ func NewFunction(signature string, run func(Call) (value.Value, error)) *Functio
 
 // IsBuiltin reports whether $name is one of JSONata's own functions.
 func IsBuiltin(name string) bool { return builtins()[name] != nil }
+
+// Truthy is $boolean, with false for undefined and for what $boolean refuses.
+func Truthy(v value.Value) bool {
+	defer catch(new(error))
+	ev := evaluator{ctx: context.Background(), site: &Node{}, budget: budget{fuel: checkEvery, depthLeft: maxDepth()}}
+	return ev.truthy(v)
+}

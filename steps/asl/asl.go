@@ -51,6 +51,13 @@ func (h Hooks) Kind() eval.Kind {
 	}
 }
 
+// In returns kinds with the hooks in place in state_machine.
+func (h Hooks) In(kinds []eval.Kind) []eval.Kind {
+	kinds, hooked := slices.Clone(kinds), h.Kind()
+	kinds[slices.IndexFunc(kinds, func(k eval.Kind) bool { return k.Schema.Name == hooked.Schema.Name })] = hooked
+	return kinds
+}
+
 const example = `state_machine "orders" {
   definition = "orders.asl.json"
 

@@ -1,6 +1,3 @@
-// Package execute runs a state machine on one input and shows what each state did
-// with the data. It adds one case to a plan, or picks one of the plan's own, and
-// follows it as the engine runs it. Expectations play no part.
 package execute
 
 import (
@@ -14,7 +11,6 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/value"
-	"cliplan/steps/asl/origin"
 	"cliplan/steps/asl/sfntest"
 )
 
@@ -23,24 +19,8 @@ const (
 	caseLabel = "execute"
 )
 
-// A Request says what to run. It has a Plan, a Machine or both.
-type Request struct {
-	Files   *lang.Files
-	Grammar *lang.Schema
-
-	// Plan gives the mocks: those of a state_machine step or, if it has none, of all its mock sets.
-	Plan *lang.Plan
-	Step string // which of the plan's state_machine steps, if it has several
-	// Machine, if set, is run in place of the step's own.
-	Machine *origin.Named
-	// MockFile is one of sfn-test's or of Step Functions Local's. It needs Machine.
-	MockFile string
-	Case     string // of the step, or else of MockFile
-	Input    string // JSON, or the path of a data file; "" for the case's own
-}
-
-// HasMachines reports whether a plan says itself what to run.
-func HasMachines(plan *lang.Plan) bool { return len(stepsOf(plan, kind)) > 0 }
+// hasSteps reports whether the plan says itself what to run.
+func (r Request) hasSteps() bool { return len(stepsOf(r.plan, kind)) > 0 }
 
 func stepsOf(plan *lang.Plan, kind string) []*lang.Block {
 	if plan == nil {
@@ -49,12 +29,12 @@ func stepsOf(plan *lang.Plan, kind string) []*lang.Block {
 	return slices.DeleteFunc(slices.Clone(plan.Steps), func(b *lang.Block) bool { return b.Type != kind })
 }
 
-// Prepare returns a plan, and the address in it of the case to run. It changes r.Plan.
-func (r Request) Prepare() (plan *lang.Plan, address string, err error) {
+// prepare returns a plan, and the address in it of the case to run. It changes r.plan.
+func (r Request) prepare() (plan *lang.Plan, address string, err error) {
 	source := &lang.Source{} // without a name, so that no report points into it
 	at := source.At(value.Span{})
-	if r.Plan == nil {
-		r.Plan = &lang.Plan{Source: source}
+	if r.plan == nil {
+		r.plan = &lang.Plan{Source: source}
 	}
 	step, stepKey, err := r.step(at)
 	if err != nil {
@@ -64,14 +44,14 @@ func (r Request) Prepare() (plan *lang.Plan, address string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if r.MockFile != "" {
+	if r.mockFile != "" {
 		err = r.addMocks(c)
 	}
 	if err == nil && r.Input != "" {
 		err = r.setInput(c)
 	}
-	adopt(step, r.Grammar)
-	return r.Plan, kind + label(step) + stepKey + label(c) + caseKey, err
+	adopt(step, r.Loader.Grammar)
+	return r.plan, kind + label(step) + stepKey + label(c) + caseKey, err
 }
 
 func label(b *lang.Block) string { return value.Path{value.Key(b.Label())}.String() }
@@ -109,25 +89,25 @@ func choose(blocks []*lang.Block, name, what, flag string) (b *lang.Block, key s
 }
 
 func (r Request) step(at lang.Place) (step *lang.Block, key string, err error) {
-	if HasMachines(r.Plan) {
-		step, key, err = choose(stepsOf(r.Plan, kind), strings.TrimPrefix(r.Step, kind+"."), kind, "--name")
-		if err == nil && r.Machine != nil {
+	if r.hasSteps() {
+		step, key, err = choose(stepsOf(r.plan, kind), strings.TrimPrefix(r.Name, kind+"."), kind, "--name")
+		if err == nil && r.machine != nil {
 			step.Settings = slices.DeleteFunc(step.Settings, func(s *lang.Setting) bool {
 				return slices.Contains([]string{"definition", "template", "resource"}, s.Name)
 			})
-			for _, s := range r.Machine.Step(&lang.Block{}, at, "").Settings {
+			for _, s := range r.machine.Step(&lang.Block{}, at, "").Settings {
 				step.Set(s.Name, s.Expr)
 			}
 		}
 		return step, key, err
 	}
-	step = r.Machine.Step(&lang.Block{}, at, r.Machine.Name)
+	step = r.machine.Step(&lang.Block{}, at, r.machine.Name)
 	var sets []lang.Expr
-	for _, set := range stepsOf(r.Plan, "mock_set") {
+	for _, set := range stepsOf(r.plan, "mock_set") {
 		sets = append(sets, at.Ref("mock_set", set.Label()))
 	}
 	step.Set("use", at.List(sets...))
-	r.Plan.Steps = append(r.Plan.Steps, step)
+	r.plan.Steps = append(r.plan.Steps, step)
 	return step, "", nil
 }
 
@@ -137,7 +117,7 @@ func (r Request) pickCase(step *lang.Block) (c *lang.Block, key string, err erro
 	cases := slices.DeleteFunc(slices.Clone(step.Blocks), func(b *lang.Block) bool { return b.Type != "case" })
 	mocked := step.Setting("use") != nil || slices.ContainsFunc(step.Blocks, func(b *lang.Block) bool { return b.Type == "mock" || b.Type == "reader" })
 	only := len(cases) == 1 && cases[0].Setting("for_each") == nil
-	if r.MockFile == "" && (r.Case != "" || only && (r.Input == "" || !mocked)) {
+	if r.mockFile == "" && (r.Case != "" || only && (r.Input == "" || !mocked)) {
 		return choose(cases, r.Case, "case", "--case")
 	}
 	name := caseLabel
@@ -148,12 +128,12 @@ func (r Request) pickCase(step *lang.Block) (c *lang.Block, key string, err erro
 }
 
 func (r Request) addMocks(c *lang.Block) error {
-	if r.Machine == nil {
+	if r.machine == nil {
 		return errors.New("a mock file goes with a definition or a template, not with a plan")
 	}
-	compiled, diags := r.Machine.Compile(r.Files, hcl.Range{})
+	compiled, diags := r.machine.Compile(r.Loader.Files, hcl.Range{})
 	if compiled != nil {
-		c.Blocks, diags = sfntest.Mocks(r.Files, r.MockFile, r.Case, compiled.Machine)
+		c.Blocks, diags = sfntest.Mocks(r.Loader.Files, r.mockFile, r.Case, compiled.Machine)
 	}
 	if diags.HasErrors() {
 		return diags
@@ -163,14 +143,14 @@ func (r Request) addMocks(c *lang.Block) error {
 
 func (r Request) setInput(c *lang.Block) error {
 	source := &lang.Source{Name: "<input>", Text: r.Input}
-	r.Files.Add(source)
+	r.Loader.Files.Add(source)
 	at := source.At(value.Span{End: len(r.Input)})
 	input, err := value.ParseJSON(r.Input)
 	if err == nil {
 		c.Set("input", at.Literal(input))
 		return nil
 	}
-	if _, missing := os.Stat(r.Files.Abs(r.Input)); missing == nil {
+	if _, missing := os.Stat(r.Loader.Files.Abs(r.Input)); missing == nil {
 		c.Set("input", at.Call("data", at.Quote(r.Input)))
 		return nil
 	}

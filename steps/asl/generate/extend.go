@@ -27,13 +27,13 @@ type Extension struct {
 	Failing int // of the cases that were there
 }
 
-// ErrNoStep means that a plan does not test the machine that cases are wanted for.
-var ErrNoStep = errors.New("it has no state_machine step for this machine")
+// errNoStep means that a plan does not test the machine that cases are wanted for.
+var errNoStep = errors.New("it has no state_machine step for this machine")
 
-// Extend returns a plan's text with cases added for what its machines leave
+// extend returns a plan's text with cases added for what its machines leave
 // uncovered, and nothing else changed. With wanted, only some machines get them.
 // The plan's own cases are run to see what they reach, and so are the new ones.
-func (p Prover) Extend(ctx context.Context, text string, wanted func(*machine.Machine) bool) (string, []Extension, error) {
+func (p Prover) extend(ctx context.Context, text string, wanted func(*machine.Machine) bool) (string, []Extension, error) {
 	chosen := func(step *eval.Block) bool {
 		tested := asl.Inspect(step)
 		return tested != nil && (wanted == nil || wanted(tested.Machine))
@@ -62,7 +62,7 @@ func (p Prover) Extend(ctx context.Context, text string, wanted func(*machine.Ma
 		extensions = append(extensions, Extension{step.Address(), step.Syntax(), tested.Machine, tested.Context.MachineName, r, len(failing)})
 	}
 	if len(extensions) == 0 {
-		return "", nil, ErrNoStep
+		return "", nil, errNoStep
 	}
 	after, err := p.Run(ctx, text, chosen)
 	if err != nil {
@@ -77,9 +77,9 @@ func (p Prover) Extend(ctx context.Context, text string, wanted func(*machine.Ma
 	return text, extensions, nil
 }
 
-// Complete adds to a built step, which passes by itself, cases for what it leaves
+// complete adds to a built step, which passes by itself, cases for what it leaves
 // uncovered and the coverage that it then reaches.
-func (p Prover) Complete(ctx context.Context, step *lang.Block) (*Report, error) {
+func (p Prover) complete(ctx context.Context, step *lang.Block) (*Report, error) {
 	run, err := p.Run(ctx, p.Print(&lang.Block{Blocks: []*lang.Block{step}}), nil)
 	if err != nil {
 		return nil, err
@@ -185,9 +185,4 @@ func sharedAnswers(step *eval.Block, m *machine.Machine) map[*machine.State]sear
 		}
 	}
 	return shared
-}
-
-// SameDefinition reports whether two machines are written in the same place.
-func SameDefinition(a, b *machine.Machine) bool {
-	return a.Source.Name == b.Source.Name && a.Tree.Span == b.Tree.Span
 }

@@ -61,9 +61,9 @@ func contextOf(step *lang.Block, m *origin.Compiled) machine.Context {
 	return machine.Context{MachineName: m.Name}
 }
 
-// Mocks adds to a plan a mock_set with which the machine takes its happy path,
+// addMockSet adds to a plan a mock_set with which the machine takes its happy path,
 // and a local with the input for that. Tasks off that path get optional mocks.
-func Mocks(ctx context.Context, file *lang.Block, label string, m *machine.Machine) (input *lang.Setting, set *lang.Block, err error) {
+func addMockSet(ctx context.Context, file *lang.Block, label string, m *machine.Machine) (input *lang.Setting, set *lang.Block, err error) {
 	found, err := search.Find(ctx, m, search.Options{})
 	if err != nil {
 		return nil, nil, err

@@ -17,7 +17,7 @@ import (
 // A Prover runs the text of a plan before it is saved.
 type Prover struct {
 	Loader *lang.Loader
-	Engine func() *eval.Engine
+	Engine func() (*eval.Engine, error)
 	Path   string // where the plan is to go, from which its paths are read
 
 	unfinished bool // a step may have no case yet
@@ -42,7 +42,10 @@ func (p Prover) Print(file *lang.Block) string {
 // Run checks a plan and runs the steps that only chooses, or with nil all of it.
 // Mistakes in the plan are an error of type hcl.Diagnostics.
 func (p Prover) Run(ctx context.Context, text string, only func(step *eval.Block) bool) (proof Proof, err error) {
-	e := p.Engine()
+	e, err := p.Engine()
+	if err != nil {
+		return Proof{}, err
+	}
 	defer func() { err = errors.Join(err, e.Close()) }()
 	plan, diags := p.Loader.Load(p.Source(text))
 	program, more := e.Check(ctx, plan)
@@ -70,8 +73,8 @@ func (p Prover) Run(ctx context.Context, text string, only func(step *eval.Block
 	return Proof{program, e.Run(ctx, selection, func(*report.Result) {})}, context.Cause(ctx)
 }
 
-// Prove returns an error unless all of a plan passes.
-func (p Prover) Prove(ctx context.Context, text string) error {
+// prove returns an error unless all of a plan passes.
+func (p Prover) prove(ctx context.Context, text string) error {
 	proof, err := p.Run(ctx, text, nil)
 	if err == nil && !proof.Passed() {
 		return errors.New("the generated plan does not pass, so it was not written:\n" + proof.Text())

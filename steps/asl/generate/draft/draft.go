@@ -95,7 +95,7 @@ func (w Writer) Append(ctx context.Context, text string, beside generate.Extensi
 	return text + added, nil
 }
 
-// Mocks replaces the input and the mocks that generate.Mocks wrote with a model's.
+// Mocks replaces the input and the mocks that were generated with a model's.
 // Step is a block that names the machine, with which they are tried.
 func (w Writer) Mocks(ctx context.Context, input *lang.Setting, set, step *lang.Block) error {
 	skeleton := &lang.Block{Blocks: set.Blocks}

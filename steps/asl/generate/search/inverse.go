@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"cliplan/eval/jsonata"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -267,7 +268,7 @@ func partition(v value.Value, args []term) term {
 
 // truth is t cast to a boolean, as JSONata does.
 func truth(t term) term {
-	return term{value: value.Bool(truthy(t.value)), mend: t.mend, invert: func(want value.Value) []edit {
+	return term{value: value.Bool(jsonata.Truthy(t.value)), mend: t.mend, invert: func(want value.Value) []edit {
 		switch v := t.value.(type) {
 		case value.Bool:
 			return t.become(want)
@@ -290,20 +291,4 @@ func truth(t term) term {
 		}
 		return t.become(anything.sample(t.name))
 	}}
-}
-
-func truthy(v value.Value) bool {
-	switch v := v.(type) {
-	case value.Bool:
-		return bool(v)
-	case value.String:
-		return v != ""
-	case value.Number:
-		return v.Float() != 0
-	case value.List:
-		return slices.ContainsFunc(v, truthy)
-	case *value.Object:
-		return v.Len() > 0
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/eval/jsonata"
 	"cliplan/lang/value"
 	"cliplan/steps/pattern"
 )
@@ -111,7 +112,7 @@ func invertLength(args []term, want value.Value) []edit {
 // invertContains serves $contains and $match. A regular expression's term has a
 // text that it matches as its value.
 func invertContains(args []term, want value.Value) []edit {
-	if !truthy(want) {
+	if !jsonata.Truthy(want) {
 		return args[0].becomeOne(value.String("other"), value.String("?"), value.String(""))
 	}
 	sought := plain(argument(args, 1))
