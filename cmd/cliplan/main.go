@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,6 +17,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/pflag"
 
+	"cliplan/cmd/cliplan/heap"
 	"cliplan/lang"
 )
 
@@ -51,22 +50,8 @@ type usageError string
 func (e usageError) Error() string { return string(e) }
 
 func main() {
-	postponeCollection()
+	heap.Prepare()
 	os.Exit(dispatch(os.Args[1:]))
-}
-
-// ballast is never touched. It keeps collections rare while the heap is small.
-var ballast []byte
-
-// postponeCollection spares a short run all garbage collection: even one cycle costs
-// a fifth of the start-up. The first comes at 56 MB, and then the usual pace returns.
-func postponeCollection() {
-	usual := debug.SetGCPercent(1400)
-	runtime.AddCleanup(new([32]byte), func(usual int) {
-		ballast = make([]byte, 16<<20)
-		runtime.KeepAlive(ballast)
-		debug.SetGCPercent(usual)
-	}, usual)
 }
 
 func dispatch(args []string) int {
