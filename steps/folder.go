@@ -42,6 +42,7 @@ func OpenFolder(b *eval.Block) (*Folder, error) {
 	}
 	f := &Folder{Folder: private, kept: engine.Keep}
 	if f.kept {
+		f.Keep()
 		engine.Note(fmt.Sprintf("kept the folder of %s: %s", b.Address(), f.Root))
 	}
 	b.Provide("root", value.String(f.Root))

@@ -77,7 +77,12 @@ func dispatch(args []string) int {
 	} else if err != nil {
 		return c.conclude(cmd, cmd.flagError(flags, err))
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ending := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+	if signal.Ignored(syscall.SIGHUP) { // by nohup; caught all the same, or the programs under test would ignore it too
+		ending = ending[:2]
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), ending...)
 	// A second Ctrl-C ends the process at once. One on the heels of the first is the same:
 	// timeout(1) and npm pass a signal on to a process that its group also gets.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })

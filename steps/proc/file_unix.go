@@ -4,6 +4,7 @@ package proc
 
 import (
 	"io/fs"
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -29,4 +30,21 @@ func holdForks(mode fs.FileMode) (release func()) {
 	}
 	syscall.ForkLock.RLock()
 	return syscall.ForkLock.RUnlock
+}
+
+// take locks a file until it is closed. Unlike fcntl's, this lock is the open file's own.
+func take(lock *os.File) bool { return unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil }
+
+func isFree(lock string) bool {
+	file, err := os.OpenFile(lock, os.O_RDWR|unix.O_NOFOLLOW, 0) // NFS locks only what is open for writing
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return take(file)
+}
+
+func isOwn(path string) bool {
+	s, err := stampOf(path)
+	return err == nil && int(s.user) == os.Geteuid()
 }

@@ -19,3 +19,19 @@ func stampOf(path string) (stamp, error) {
 
 // holdForks has nothing to do: a program inherits only the handles it is given.
 func holdForks(fs.FileMode) (release func()) { return func() {} }
+
+// take has nothing to do: that the file is open is the lock.
+func take(*os.File) bool { return true }
+
+// isFree opens the file as its only user.
+func isFree(lock string) bool {
+	name, err := syscall.UTF16PtrFromString(lock)
+	if err != nil {
+		return false
+	}
+	file, err := syscall.CreateFile(name, syscall.GENERIC_READ, 0, nil, syscall.OPEN_EXISTING, 0, 0)
+	return err == nil && syscall.CloseHandle(file) == nil
+}
+
+// isOwn is true, since each user has a temporary folder.
+func isOwn(string) bool { return true }

@@ -178,12 +178,12 @@ func (f *Folder) Read(key string) (found File, err error) {
 	return found, err
 }
 
-// Release gives the folder up. One that is never released stays on disk.
+// Release gives the folder up.
 func (f *Folder) Release() error {
 	if !f.occupied.Load() && f.seed.shelve(f) {
 		return nil
 	}
-	return remove(f.top)
+	return dropTop(f.top)
 }
 
 // remove deletes a tree, following no links, whatever its permissions.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 )
@@ -61,28 +60,15 @@ func (f *Folder) Copy(dir string) error {
 	return nil
 }
 
-// tempDir has its links resolved, so that a program that asks where it is gets
-// the path that the plan knows as root.
-func tempDir() (string, error) {
-	dir, err := filepath.Abs(os.TempDir())
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
-}
-
 // Folder returns a private copy of the seed.
 func (s *Seed) Folder() (*Folder, error) {
 	if f := s.unshelve(); f != nil {
 		if f.reset() == nil {
 			return f, nil
 		}
-		remove(f.top)
+		dropTop(f.top)
 	}
-	top, err := tempDir()
-	if err == nil {
-		top, err = os.MkdirTemp(top, folderPrefix)
-	}
+	top, err := makeTop()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a private folder: %w", err)
 	}
@@ -94,7 +80,7 @@ func (s *Seed) Folder() (*Folder, error) {
 		err = f.reset()
 	}
 	if err != nil {
-		remove(top)
+		dropTop(top)
 		return nil, fmt.Errorf("cannot fill a private folder: %w", err)
 	}
 	return f, nil
@@ -141,7 +127,7 @@ func (s *Seed) Close() error {
 	problems := make([]error, len(idle))
 	var all sync.WaitGroup
 	for i, f := range idle {
-		all.Go(func() { problems[i] = remove(f.top) })
+		all.Go(func() { problems[i] = dropTop(f.top) })
 	}
 	all.Wait()
 	return errors.Join(problems...)

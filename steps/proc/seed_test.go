@@ -169,7 +169,7 @@ func BenchmarkSeedOf5000Files(b *testing.B) {
 	b.Run("fresh", func(b *testing.B) {
 		for b.Loop() {
 			f, _ := seed.Folder()
-			remove(f.top)
+			dropTop(f.top)
 		}
 	})
 	b.Run("reused", func(b *testing.B) {
