@@ -5,13 +5,6 @@ import (
 	"strings"
 )
 
-// growth sets a plan beside the same plan at a tenth of the size.
-func growth(d *Desk, plan func(*Desk, int) Tool, size int) []Tool {
-	tenth := plan(d, size/10)
-	tenth.Name, tenth.Target = "a tenth of it", Target{AtMost: 10}
-	return []Tool{plan(d, size), tenth}
-}
-
 func csvPlan(d *Desk, rows int) Tool {
 	var table strings.Builder
 	table.WriteString("id,sku\n")

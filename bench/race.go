@@ -36,7 +36,16 @@ type Tool struct {
 type Target struct {
 	Faster   float64 // at least this many times faster
 	AtMost   float64 // at most this many times the peer's time
+	Growth   bool    // AtMost bounds its memory as well
 	MemoryMB float64 // its own peak memory is under this
+}
+
+// growth races cliplan against itself on a tenth of the input. The whole may cost
+// ten times the time and the memory.
+func growth(d *Desk, plan func(*Desk, int) Tool, size int) []Tool {
+	tenth := plan(d, size/10)
+	tenth.Name, tenth.Target = "a tenth of it", Target{AtMost: 10, Growth: true}
+	return []Tool{plan(d, size), tenth}
 }
 
 type schedule struct {
