@@ -40,7 +40,7 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	}
 }
 
-// TestSnippetsComeFromPlansThatRun lets a snippet leave lines and comments out, but not add any.
+// TestSnippetsComeFromPlansThatRun lets a snippet leave out lines and comments of one file, but not add or move any.
 func TestSnippetsComeFromPlansThatRun(t *testing.T) {
 	comment := regexp.MustCompile(`(^|\s)# .*`)
 	lines := func(text string) (all []string) {
@@ -51,19 +51,25 @@ func TestSnippetsComeFromPlansThatRun(t *testing.T) {
 		}
 		return all
 	}
-	known := map[string]bool{}
+	var plans [][]string
 	for _, text := range texts(t, []string{".hcl", ".txtar"}, "examples", "plans", "cmd/cliplan/testdata") {
-		for _, line := range lines(text) {
-			known[line] = true
-		}
+		plans = append(plans, lines(text))
 	}
 	snippet := regexp.MustCompile("(?s)```hcl\n(.*?)```")
 	for name, text := range texts(t, []string{".md"}, "README.md", "docs/guide") {
 		for _, found := range snippet.FindAllStringSubmatch(text, -1) {
-			for _, line := range lines(found[1]) {
-				if !known[line] {
-					t.Errorf("%s: no example or script has the line: %s", name, line)
+			wanted, most := lines(found[1]), 0
+			for _, plan := range plans {
+				held := 0
+				for _, line := range plan {
+					if held < len(wanted) && line == wanted[held] {
+						held++
+					}
 				}
+				most = max(most, held)
+			}
+			if most < len(wanted) {
+				t.Errorf("%s: no example or script has the snippet that starts with `%s`; the nearest lacks `%s`", name, wanted[0], wanted[most])
 			}
 		}
 	}
