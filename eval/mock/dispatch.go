@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"iter"
 	"math/rand/v2"
+	"slices"
 
 	"cliplan/eval"
 	"cliplan/eval/match"
@@ -32,13 +33,18 @@ type Dispatcher struct {
 	own     []*rule // the case's, which come first
 	answers []int   // how many each rule has given, through all the groups
 	lengths []int   // of computed sequences, as last seen
-	random  *rand.Rand
+	random  *rand.PCG
 }
 
-// Fresh returns a dispatcher of the same mocks that has answered nothing, to run
-// the case again. A mock that it uses counts as used. It may be called from any goroutine.
-func (d *Dispatcher) Fresh() *Dispatcher {
-	return &Dispatcher{form: d.form, ctx: d.ctx, reader: d.reader, groups: d.groups}
+// Fork returns a dispatcher that goes on from where this one is, and leaves it as
+// it is, to run the case again. A mock that it uses counts as used.
+func (d *Dispatcher) Fork() *Dispatcher {
+	fork := *d
+	fork.answers, fork.lengths = slices.Clone(d.answers), slices.Clone(d.lengths)
+	if d.random != nil {
+		fork.random = new(*d.random)
+	}
+	return &fork
 }
 
 // covering yields the rules that are for calls of a name, each with its place among all.
@@ -186,9 +192,9 @@ func (d *Dispatcher) chance() float64 {
 	if d.random == nil {
 		address := fnv.New64a()
 		address.Write([]byte(d.reader.Address()))
-		d.random = rand.New(rand.NewPCG(uint64(d.reader.Engine().RandomSeed), address.Sum64()))
+		d.random = rand.NewPCG(uint64(d.reader.Engine().RandomSeed), address.Sum64())
 	}
-	return d.random.Float64()
+	return rand.New(d.random).Float64()
 }
 
 func (d *Dispatcher) unanswered(call *Call) error {

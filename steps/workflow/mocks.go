@@ -43,7 +43,7 @@ type host struct {
 	agents, children *mock.Dispatcher
 }
 
-func (h host) fresh() script.Host { return host{h.step, h.agents.Fresh(), h.children.Fresh()} }
+func (h host) fork() host { return host{h.step, h.agents.Fork(), h.children.Fork()} }
 
 func (h host) Agent(c *script.Call) (script.Reply, error) {
 	input := value.ObjectOf(value.M("label", labelOf(c)), value.M("prompt", promptOf(c)), value.M("phase", cmp.Or(callField(c, "phase"), value.Value(value.Null{}))), value.M("options", c.Options))

@@ -67,6 +67,7 @@ func (s *step) runCase(ctx context.Context, c *eval.Block) (eval.Result, error) 
 	} else if err := c.Err(); err != nil {
 		return eval.Result{}, err
 	}
+	unused := h.fork()
 	trace, err := s.script.Run(ctx, h, options)
 	s.tally.add(trace)
 	result := eval.Result{Explain: func(r *report.Result) {
@@ -91,7 +92,7 @@ func (s *step) runCase(ctx context.Context, c *eval.Block) (eval.Result, error) 
 	if !c.Expects("swallowed") {
 		result.Failures, result.Defaults = swallowedFailures(trace), map[string]value.Value{"swallowed": nil}
 	}
-	broken, err := (&trial{s, ctx, c, options, trace, h.fresh}).vary()
+	broken, err := (&trial{s, ctx, c, options, trace, unused}).vary()
 	if len(broken) > 0 || err != nil {
 		result.Explain = nil // its notes are of the case's own run
 	}

@@ -111,20 +111,30 @@ func (t *trial) failEach(calls []*script.Call) ([]report.Failure, error) {
 		tolerated = t.block.Expect().Value("swallowed")
 	}
 	crashes := make([]*report.Failure, len(mishaps))
+	trunks := make(chan *trunk, len(mishaps))
+	defer func() {
+		for len(trunks) > 0 {
+			(<-trunks).Close()
+		}
+	}()
 	err := t.inParallel(len(mishaps), func(i int) error {
-		// Most runs find nothing. Only the others need places, and are run again for them.
-		quick := t.options
-		quick.Unplaced = true
-		trace, halt, err := t.rerun(saboteur{t.newHost(), mishaps[i]}, quick)
-		if halt == nil && (err != nil || t.crash(trace, tolerated) != nil) {
-			trace, halt, err = t.rerun(saboteur{t.newHost(), mishaps[i]}, t.options)
+		from, suspect := t.trunkAt(trunks, mishaps[i].call.Start.Turn), false
+		var trace *script.Trace
+		var halt *report.Failure
+		var err error
+		from.Branch(saboteur{from.mocks.fork(), mishaps[i]}, func(trace *script.Trace, ended error) {
+			_, halt, err = t.judge(trace, ended)
+			suspect = halt == nil && (err != nil || t.crash(trace, tolerated) != nil)
+		})
+		if trunks <- from; suspect { // most runs find nothing; only the others need places, and are run again for them
+			trace, halt, err = t.rerun(saboteur{t.mocks.fork(), mishaps[i]}, t.options)
 		}
 		if broken, ok := errors.AsType[eval.Broken](brokenBy(err)); ok {
 			return eval.Broken(t.under("sweep", mishaps[i].String(), report.Failure(broken)))
 		}
 		if crashes[i] = halt; halt != nil {
 			return errEnough // each further run might take until the limit too
-		} else if err == nil {
+		} else if suspect && err == nil {
 			crashes[i] = t.crash(trace, tolerated)
 		}
 		return err
@@ -142,6 +152,33 @@ func (t *trial) failEach(calls []*script.Call) ([]report.Failure, error) {
 		failures = append(failures, t.under("sweep", mishaps[i].String(), *crash))
 	}
 	return failures, err
+}
+
+// A trunk repeats the case's own run, so that each mishap need only be run from its call on.
+type trunk struct {
+	*script.Run
+	mocks host
+	turn  int // the next
+}
+
+// trunkAt returns a trunk that is about to take a turn: a spare one, unless that is past it.
+func (t *trial) trunkAt(spare chan *trunk, turn int) (tr *trunk) {
+	select {
+	case tr = <-spare:
+		if tr.turn > turn {
+			tr.Close()
+			tr = nil
+		}
+	default:
+	}
+	if tr == nil {
+		options, mocks := t.options, t.mocks.fork()
+		options.Unplaced = true
+		tr = &trunk{Run: t.script.Start(t.ctx, mocks, options), mocks: mocks}
+	}
+	tr.turn = turn
+	tr.Advance(turn)
+	return tr
 }
 
 // crash returns how a run went wrong that the case's own did not, or nil. A script

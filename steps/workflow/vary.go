@@ -19,7 +19,7 @@ type trial struct {
 	block   *eval.Block
 	options script.Options
 	base    *script.Trace
-	newHost func() script.Host // answers from the case's mocks, as if none had been used
+	mocks   host // the case's, as before its run; only forks of it answer
 }
 
 // A variation is one way of running a case again.
@@ -88,7 +88,10 @@ func (s *step) variedCoverage(b *eval.Block) (all []*report.Coverage) {
 // rerun runs the script again. A script that cannot finish is a finding, so it
 // comes back as the second result; the error is for a run that proves nothing.
 func (t *trial) rerun(host script.Host, options script.Options) (*script.Trace, *report.Failure, error) {
-	trace, err := t.script.Run(t.ctx, host, options)
+	return t.judge(t.script.Run(t.ctx, host, options))
+}
+
+func (t *trial) judge(trace *script.Trace, err error) (*script.Trace, *report.Failure, error) {
 	if halt, ok := errors.AsType[*script.Halt](err); ok && t.ctx.Err() == nil && !errors.Is(err, script.ErrLacking) {
 		return trace, &report.Failure{Message: halt.Error(), Marks: []report.Mark{{Range: halt.At}}}, nil
 	}

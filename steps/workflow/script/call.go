@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cliplan/lang/value"
+	"cliplan/steps/workflow/script/js"
 )
 
 // A job is a call that the script is waiting for.
@@ -18,15 +19,17 @@ type job struct {
 }
 
 func (j *job) settle(origin Origin) {
-	if e := j.Reply.Reject; e != nil {
-		j.in.tell("reject", j.id, e.Name, e.Message, string(origin))
-	} else {
-		j.in.tell("resolve", j.id, value.JSON(j.Reply.Value))
-	}
+	j.in.enter(func(vm *js.VM) {
+		if e := j.Reply.Reject; e != nil {
+			vm.Call(j.in.reject, js.Number(j.id), vm.String(e.Name), vm.String(e.Message), vm.String(string(origin)))
+		} else {
+			vm.Call(j.in.resolve, js.Number(j.id), vm.ParseJSON(value.JSON(j.Reply.Value)))
+		}
+	})
 }
 
 // refuse rejects a call that never starts.
-func (r *run) refuse(j *job, origin Origin, name, message string) {
+func (r *Run) refuse(j *job, origin Origin, name, message string) {
 	j.Reply.Reject = &Rejection{name, message}
 	r.ready = append(r.ready, func() { j.settle(origin) })
 }
@@ -34,17 +37,14 @@ func (r *run) refuse(j *job, origin Origin, name, message string) {
 const budgetError = "WorkflowBudgetExceededError"
 
 // exhausted returns why no more agents may start, or "".
-func (r *run) exhausted() string {
+func (r *Run) exhausted() string {
 	if total := r.options.Budget; total != nil && r.trace.Spent >= *total {
 		return fmt.Sprintf("the token budget is spent (%d of %d)", r.trace.Spent, *total)
 	}
 	return ""
 }
 
-func (r *run) callAgent(j *job) {
-	if r.err != nil {
-		return
-	}
+func (r *Run) callAgent(j *job) {
 	if j.Label = optionText(j.Options, "label"); j.Label == "" {
 		j.Label = labelFor(j.Prompt)
 	}
@@ -99,7 +99,7 @@ func labelFor(prompt string) string {
 	return strings.Join(strings.Fields(prompt), " ")
 }
 
-func (r *run) fillSlots() {
+func (r *Run) fillSlots() {
 	for r.slots > 0 && len(r.queued) > 0 && r.err == nil {
 		j := r.queued[0]
 		r.queued = r.queued[1:]
@@ -112,10 +112,10 @@ func (r *run) fillSlots() {
 	}
 }
 
-func (r *run) callChild(j *job) {
+func (r *Run) callChild(j *job) {
 	if j.in.asChild != nil {
 		r.refuse(j, Bug, "Error", "workflow() cannot be called from a child workflow: they nest one level only")
-	} else if r.err == nil {
+	} else {
 		r.start(j, &r.trace.Children, r.host.Child)
 	}
 }
@@ -123,7 +123,7 @@ func (r *run) callChild(j *job) {
 // stallAttempts is how often the runtime tries an agent that makes no progress.
 const stallAttempts = 6
 
-func (r *run) start(j *job, list *[]*Call, ask func(*Call) (Reply, error)) {
+func (r *Run) start(j *job, list *[]*Call, ask func(*Call) (Reply, error)) {
 	j.Index, j.Start = len(*list), r.now
 	*list, r.trace.Calls = append(*list, j.Call), append(r.trace.Calls, j.Call)
 	var err error
@@ -132,7 +132,7 @@ func (r *run) start(j *job, list *[]*Call, ask func(*Call) (Reply, error)) {
 		return
 	}
 	if child := j.Reply.Script; child != nil {
-		r.ready = append(r.ready, func() { r.begin(child, j.Args, j) })
+		r.ready = append(r.ready, func() { r.launch(child, j.Args, j) })
 		return
 	}
 	if j.at = r.after(j.Reply.Delay); j.Reply.Hang {
@@ -144,7 +144,7 @@ func (r *run) start(j *job, list *[]*Call, ask func(*Call) (Reply, error)) {
 	r.running = append(r.running, j)
 }
 
-func (r *run) end(j *job) {
+func (r *Run) end(j *job) {
 	i := slices.Index(r.running, j)
 	r.running = slices.Delete(r.running, i, i+1)
 	j.End = r.now

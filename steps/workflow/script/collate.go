@@ -24,7 +24,7 @@ func graphemes(text string) []string {
 	return texts
 }
 
-func (r *run) collator(c collation) *collate.Collator {
+func (r *Run) collator(c collation) *collate.Collator {
 	if r.collators[c] == nil {
 		var options []collate.Option
 		if c.numeric {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/hashicorp/hcl/v2"
-	"modernc.org/quickjs"
 
 	"cliplan/lang"
 	"cliplan/lang/value"
+	"cliplan/steps/workflow/script/js"
 	"cliplan/steps/workflow/script/syntax"
 )
 
@@ -38,14 +38,14 @@ type Script struct {
 	Meta   *value.Node  // nil if it is missing or no object
 	Points []Point
 
-	text          *edited
-	counters      int
-	tails         map[int]bool // offsets of the agent calls that are the whole body of an arrow function
-	bytecode      []byte
-	parts         []*part
-	usings        []value.Span // those that instrument could not rewrite
-	makesPromises bool
-	schemas       knownSchemas
+	text     *edited
+	counters int
+	tails    map[int]bool // offsets of the agent calls that are the whole body of an arrow function
+	code     js.Code
+	program  js.Program
+	parts    []*part
+	usings   []value.Span // those that instrument could not rewrite
+	schemas  knownSchemas
 }
 
 // Name returns meta.name.
@@ -54,7 +54,7 @@ func (s *Script) Name() string { return string(s.Meta.Get("name").Value.(value.S
 // Compile prepares a script. The diagnostics are the reasons for which the runtime
 // would not start it, and if there are any, the script is only good for lint.
 func Compile(source *lang.Source) (*Script, hcl.Diagnostics) {
-	go prelude.bytecode() // compiled on another core while the plan is checked; Run gets its error
+	go prelude.compiled() // compiled on another core while the plan is checked; Run gets its error
 	s := &Script{Source: source}
 	if len(source.Text) > MaxBytes {
 		return s, hcl.Diagnostics{lang.Errorf(source.Range(value.Span{}), "workflow/size",
@@ -77,7 +77,7 @@ func Compile(source *lang.Source) (*Script, hcl.Diagnostics) {
 		}
 	}
 	s.instrument()
-	s.parts, s.makesPromises = partsFor(s.text.Text), mentions(s.text.Text, "Promise")
+	s.parts, s.program.Load = partsFor(s.text.Text), s.load
 	if d := s.assemble(); d != nil {
 		diags = append(diags, d)
 	}
@@ -88,22 +88,13 @@ func Compile(source *lang.Source) (*Script, hcl.Diagnostics) {
 // through, such as a name declared twice or a bad regular expression.
 func (s *Script) assemble() *hcl.Diagnostic {
 	var err error
-	s.bytecode, err = assemble(strings.Repeat("\n", preludeLines) + syntax.Prefix + s.text.Text + syntax.Suffix)
-	if e, ok := errors.AsType[*quickjs.Error](err); ok {
-		return syntaxError(s.Source, s.offset(e.LineNumber, e.ColumnNumber), e.Message)
+	s.code, err = js.Compile(fileName, syntax.Prefix+s.text.Text+syntax.Suffix)
+	if e, ok := errors.AsType[*js.Error](err); ok {
+		return syntaxError(s.Source, s.offset(e.Line, e.Column), e.Message)
 	} else if err != nil {
 		return syntaxError(s.Source, 0, err.Error())
 	}
 	return nil
-}
-
-func assemble(text string) ([]byte, error) {
-	vm, err := quickjs.NewVM()
-	if err != nil {
-		return nil, err
-	}
-	defer vm.Close()
-	return vm.Compile(text, quickjs.EvalGlobal)
 }
 
 func refuseForeign(t *syntax.Tree, except int) (diags hcl.Diagnostics) {

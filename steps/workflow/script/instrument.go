@@ -23,7 +23,6 @@ type Point struct {
 const (
 	counters = reserved + "c"
 	thrown   = reserved + "t" // a setter that notes what the script throws on purpose
-	caught   = reserved + "k" // ends the run when what was caught is the memory limit
 	fixed    = reserved + "f" // a setter that notes a schema which nothing can change
 )
 
@@ -106,14 +105,7 @@ func (in *instrumenter) node(n ast.Node) {
 			in.count(t.Start(n.Consequent[0]), beforeListed, "case", syntax.Offset(n.Case))
 		}
 	case *ast.CatchStatement:
-		at, name := syntax.Offset(n.Catch), "0"
-		if parameter, ok := n.Parameter.(*ast.Identifier); ok {
-			name = parameter.Name.String()
-		} else if n.Parameter == nil {
-			name = reserved + "e"
-			in.inserts = append(in.inserts, insert{at: at + len("catch"), text: "(" + name + ")"})
-		}
-		in.count(syntax.Offset(n.Body.LeftBrace)+1, "%s;"+caught+"("+name+");", "catch", at)
+		in.count(syntax.Offset(n.Body.LeftBrace)+1, beforeListed, "catch", syntax.Offset(n.Catch))
 	case *ast.ThrowStatement:
 		if !in.rethrows(n) {
 			in.inserts = append(in.inserts, insert{at: t.Start(n.Argument), text: " " + thrown + "="})

@@ -5,42 +5,48 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"cliplan/steps/workflow/script/js"
 )
 
 //go:embed prelude.js parts
 var runtimeFiles embed.FS
 
-// preludeLines is more than any of runtimeFiles has.
-const preludeLines = 1000
-
 // A part is a file of the runtime's JavaScript. Setting all of them up would take
 // longer than most runs, so a script gets only those that it has the words to reach.
 type part struct {
 	words    string
-	bytecode func() ([]byte, error)
+	compiled func() (js.Code, error)
 }
 
 func partIn(file, words string) *part {
-	return &part{words, sync.OnceValues(func() ([]byte, error) {
+	return &part{words, sync.OnceValues(func() (js.Code, error) {
 		text, err := runtimeFiles.ReadFile(file)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		return assemble(string(text))
+		return js.Compile("runtime", string(text))
 	})}
 }
 
+func (p *part) code(vm *js.VM) js.Code {
+	code, err := p.compiled()
+	if err != nil {
+		vm.Stop(err)
+	}
+	return code
+}
+
 var (
-	prelude  = partIn("prelude.js", "")
-	intlPart = partIn("parts/intl.js", "Intl toLocale")
-	parts    = []*part{
+	prelude = partIn("prelude.js", "")
+	parts   = []*part{
 		partIn("parts/bans.js", "Date random eval Function constructor Intl toLocale"),
 		partIn("parts/timers.js", "setTimeout clearTimeout"),
 		partIn("parts/console.js", "console"),
 		partIn("parts/missing.js", "captureStackTrace fromAsync Temporal"),
+		partIn("parts/intl.js", "Intl toLocale"),
 		partIn("parts/collation.js", "localeCompare Collator"),
 		partIn("parts/dispose.js", "dispose Dispos SuppressedError "+newScope),
-		intlPart,
 	}
 )
 

@@ -28,10 +28,12 @@ func (e *edited) original(offset int) int {
 	return last.at + max(offset-last.moved-len(last.text), 0)
 }
 
-// offset turns the engine's line and column into an offset in the script. The
-// engine names no files, so a script's lines are numbered on from the prelude's.
+// fileName is what the engine's stack traces call a script.
+const fileName = "<script>"
+
+// offset turns the engine's line and column into an offset in the script.
 func (s *Script) offset(line, column int) int {
-	line -= preludeLines + 1
+	line-- // syntax.Prefix
 	if line < 1 {
 		return 0
 	}
@@ -55,11 +57,11 @@ func (p Place) innermost() (at value.Span, callers string) {
 	for callers = p.stack; callers != ""; {
 		var frame string
 		frame, callers, _ = strings.Cut(callers, "\n")
-		_, place, _ := strings.Cut(strings.TrimRight(frame, ")"), "<eval>:")
+		_, place, _ := strings.Cut(strings.TrimRight(frame, ")"), fileName+":")
 		lineText, columnText, _ := strings.Cut(place, ":")
 		line, _ := strconv.Atoi(lineText)
 		column, _ := strconv.Atoi(columnText)
-		if line > preludeLines+1 {
+		if line > 1 {
 			return wordAt(p.Script.Source.Text, p.Script.offset(line, column)), callers
 		}
 	}

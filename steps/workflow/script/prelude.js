@@ -1,18 +1,16 @@
-// The script's side of the runtime. It installs the globals and returns the one
-// function that Go calls. `host` is the way back; engine.go lists its requests.
+// The script's side of the runtime. It installs the globals and returns the commands
+// that Go calls. `host` is the way back; serve.go lists its requests.
 // What few scripts use is in parts/.
-(function () {
+(function (host, counterCount) {
   'use strict'
-  const G = globalThis, host = G.__wRg$h
-  const { parse, stringify } = JSON, { keys, defineProperty } = Object, { isArray } = Array
+  const G = globalThis
+  const { stringify } = JSON, { keys, defineProperty } = Object, { isArray } = Array
   const MAX_ITEMS = 4096
   const hide = (name, value, on = G) => defineProperty(on, name, { value, writable: true, configurable: true })
   const here = () => new Error().stack
   const isObject = v => typeof v === 'object' && v !== null
-  const OutOfMemory = InternalError
   // The engine's errors for its limits are RangeErrors in the real one.
-  hide('name', 'RangeError', Object.setPrototypeOf(OutOfMemory.prototype, RangeError.prototype))
-  delete G.__wRg$h
+  hide('name', 'RangeError', Object.setPrototypeOf(InternalError.prototype, RangeError.prototype))
   delete G.InternalError
   delete G.WeakRef
 
@@ -38,20 +36,7 @@
     },
   })
 
-  // The engine lets a script catch the memory limit, and throws null when it has
-  // no room left for an error. A script that makes promises may reject with a null
-  // of its own, so there the room is tried.
-  let makesPromises
-  function outOfRoom() {
-    try { return !new ArrayBuffer(1 << 16) } catch { return true }
-  }
-  function caught(e) {
-    if (e === null ? !thrownValues.has(e) && (!makesPromises || outOfRoom()) : e instanceof OutOfMemory && e.message === 'out of memory') host('memory')
-  }
-  hide('__wRg$k', caught)
-
   function describe(e) {
-    caught(e)
     const origin = origins.get(e) ?? (thrownValues.has(e) || !(e instanceof Error) ? 'thrown' : 'bug')
     const stack = thrownValues.get(e) ?? String(e?.stack ?? '')
     if (typeof e?.message === 'string') return [String(e.name ?? ''), e.message, stack, origin]
@@ -59,6 +44,8 @@
     try { text = isObject(e) ? stringify(e) : String(e) } catch { text = '[object Object]' }
     return ['', text, stack, origin]
   }
+
+  const swallow = e => { host('swallowed', ...describe(e)) }
 
   // What crosses to or from the runtime keeps only its own enumerable data.
   function copy(v, seen = new Map()) {
@@ -89,7 +76,6 @@
       send(id, stack, first, second)
       pending.set(id, call)
     } catch (e) {
-      caught(e)
       call.reject(misuse(`${request}() cannot take this: ${e?.message}`, stack))
     }
     return promise
@@ -110,8 +96,8 @@
     }
     host('agent', id, stack, String(prompt), stringify(rest), text)
   }
-  let unplaced
-  G.agent = (prompt, options) => ask('agent', sendAgent, prompt, options, unplaced ? '' : new Error().stack)
+  let placed
+  G.agent = (prompt, options) => ask('agent', sendAgent, prompt, options, placed ? new Error().stack : '')
 
   function sendWorkflow(id, stack, target, args) {
     const byPath = typeof target?.scriptPath === 'string'
@@ -166,25 +152,29 @@
   const functionText = Function.prototype.toString
   hide('toString', function () { return host('source', functionText.call(this)) }, Function.prototype)
 
-  let counters
+  const counters = new Float64Array(counterCount)
+  hide('__wRg$c', counters)
+
+  let body
   const commands = {
-    add(part) { part({ host, hide, here, commands, misuse, describe, origins, logText }) },
-    start(body, size, argsText, total, promises, withoutPlaces) {
-      hide('__wRg$c', counters = new Float64Array(size))
-      makesPromises = promises
-      unplaced = withoutPlaces
-      G.args = argsText ? parse(argsText) : undefined
+    counters: counters.buffer,
+    swallow,
+    add(part) { part({ host, hide, here, commands, misuse, swallow, origins, logText }) },
+    load(script) { body = script },
+    start(args, total, withPlaces) {
+      placed = withPlaces
+      G.args = args
       const spent = () => host('spent')
       G.budget = Object.freeze({ total, spent, remaining: () => total === null ? Infinity : Math.max(total - spent(), 0) })
       body().then(result => {
         if (typeof result === 'function') throw misuse('the result of a workflow cannot be a function')
         let text
-        try { text = toJSON(result) } catch (e) { caught(e); throw misuse(`the result of a workflow must be JSON: ${e?.message}`) }
+        try { text = toJSON(result) } catch (e) { throw misuse(`the result of a workflow must be JSON: ${e?.message}`) }
         host('return', text ?? 'null')
       }).catch(e => host('throw', ...describe(e)))
     },
-    resolve(id, text) {
-      pending.get(id).resolve(parse(text))
+    resolve(id, answer) {
+      pending.get(id).resolve(answer)
       pending.delete(id)
     },
     reject(id, name, message, origin) {
@@ -192,7 +182,6 @@
       pending.delete(id)
       reject(runtimeError(name, message, stack, origin))
     },
-    hits: () => counters.join(),
   }
-  return (command, a, b, c, d, e, f) => commands[command](a, b, c, d, e, f)
-})()
+  return commands
+})

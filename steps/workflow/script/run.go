@@ -1,27 +1,29 @@
 package script
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
 	"golang.org/x/text/collate"
-	"modernc.org/quickjs"
 
 	"cliplan/lang/limit"
-	"cliplan/lang/value"
+	"cliplan/steps/workflow/script/js"
 )
 
-// A run is one execution of a script with its children. It is one goroutine that
+// A Run is one execution of a script with its children. It is one goroutine that
 // takes one turn at a time: an answer, a timer or a refusal.
-type run struct {
+type Run struct {
 	ctx      context.Context
 	host     Host
 	options  Options
 	trace    *Trace
 	deadline time.Time
+	computed time.Duration
 	kept     int64 // bytes in the trace
 	now      Moment
 
@@ -35,53 +37,60 @@ type run struct {
 	timers    timers
 	collators map[collation]*collate.Collator
 
-	err     error
-	culprit *instance // that err is about, if it has no place yet
+	err error
 }
 
 // Run executes the script. A script that throws is no error here: see Trace.Error.
 // The error is the host's or a *Halt, and the trace then says how far it got.
 func (s *Script) Run(ctx context.Context, host Host, options Options) (*Trace, error) {
-	r := &run{
-		ctx: ctx, host: host, options: options, slots: options.Concurrency,
+	return s.Start(ctx, host, options).finish()
+}
+
+// Start returns a run that has taken no turn yet. It must be closed.
+func (s *Script) Start(ctx context.Context, host Host, options Options) *Run {
+	r := &Run{
+		ctx: ctx, host: host, options: options, slots: cmp.Or(options.Concurrency, 16), now: Moment{Turn: -1},
 		trace:     &Trace{Spent: options.Spent, Hits: map[*Script][]int64{}},
-		deadline:  time.Now().Add(limit.ScriptTime.Duration()),
 		timers:    timers{byID: map[timerID]*timer{}},
 		collators: map[collation]*collate.Collator{},
 	}
-	if r.slots == 0 {
-		r.slots = 16
-	}
-	r.begin(s, options.Args, nil)
-	for r.err == nil && r.trace.Result == nil {
+	r.ready = append(r.ready, func() { r.launch(s, options.Args, nil) })
+	return r
+}
+
+// Advance takes the turns before the one given, or as many as there are.
+func (r *Run) Advance(turn int) {
+	began := time.Now()
+	r.deadline = began.Add(limit.ScriptTime.Duration() - r.computed)
+	for r.err == nil && r.trace.Result == nil && r.now.Turn+1 < turn {
 		r.now.Turn++
 		r.turn()
 	}
-	for _, in := range r.instances {
-		in.close()
-	}
+	r.computed += time.Since(began)
+}
+
+func (r *Run) finish() (*Trace, error) {
+	r.Advance(math.MaxInt)
+	r.Close()
 	r.trace.End = r.now
 	return r.trace, r.err
 }
 
-func (r *run) begin(s *Script, args value.Value, asChild *job) {
-	if len(s.usings) > 0 {
-		r.stop(&Halt{s.Source.Range(s.usings[0]), errLacking("`using` in the head of a loop")})
-		return
+// Close gives the run's engines back.
+func (r *Run) Close() {
+	for _, in := range r.instances {
+		in.close()
 	}
-	r.launch(s, args, asChild)
 }
 
 // stop ends the run with its first error.
-func (r *run) stop(err error) {
+func (r *Run) stop(err error) {
 	if r.err == nil {
 		r.err = err
 	}
 }
 
-func (r *run) watch(vm *quickjs.VM) func() bool { return context.AfterFunc(r.ctx, vm.Interrupt) }
-
-func (r *run) turn() {
+func (r *Run) turn() {
 	if len(r.ready) > 0 {
 		next := r.ready[0]
 		r.ready = r.ready[1:]
@@ -93,7 +102,7 @@ func (r *run) turn() {
 	case len(r.timers.heap) > 0 && (len(due) == 0 || r.timers.heap[0].at < due[0].at):
 		t := heap.Pop(&r.timers).(*timer)
 		r.now.Time = t.at
-		t.in.tell("fire", t.id)
+		t.in.enter(func(vm *js.VM) { vm.Call(t.in.command("fire"), js.Number(t.id)) })
 	case len(due) > 0:
 		r.now.Time = due[0].at
 		r.end(r.pick(due))
@@ -108,7 +117,7 @@ func (r *run) turn() {
 }
 
 // due returns the running calls that end first.
-func (r *run) due() []*job {
+func (r *Run) due() []*job {
 	due := r.spare[:0]
 	for _, j := range r.running {
 		switch {
@@ -123,7 +132,7 @@ func (r *run) due() []*job {
 	return due
 }
 
-func (r *run) pick(due []*job) *job {
+func (r *Run) pick(due []*job) *job {
 	if r.trace.Raced = r.trace.Raced || len(due) > 1; r.options.Pick == nil || len(due) == 1 {
 		return due[0]
 	}
@@ -135,7 +144,7 @@ func (r *run) pick(due []*job) *job {
 }
 
 // finished passes on the outcome of a script.
-func (r *run) finished(in *instance) {
+func (r *Run) finished(in *instance) {
 	j := in.asChild
 	if j == nil {
 		r.trace.Result, r.trace.Error = in.result, in.fault

@@ -25,12 +25,12 @@ type timers struct {
 	set  int
 }
 
-func (r *run) setTimer(in *instance, id int, after time.Duration) {
+func (r *Run) setTimer(in *instance, id int, after time.Duration) {
 	r.timers.set++
 	heap.Push(&r.timers, &timer{timerID: timerID{in, id}, at: r.after(after), order: r.timers.set})
 }
 
-func (r *run) clearTimer(in *instance, id int) {
+func (r *Run) clearTimer(in *instance, id int) {
 	heap.Remove(&r.timers, r.timers.byID[timerID{in, id}].index)
 }
 
@@ -38,7 +38,15 @@ func (r *run) clearTimer(in *instance, id int) {
 const never = time.Duration(1<<63 - 1)
 
 // after returns the virtual time once d has passed, stopping short of never.
-func (r *run) after(d time.Duration) time.Duration { return r.now.Time + min(d, never-1-r.now.Time) }
+func (r *Run) after(d time.Duration) time.Duration { return r.now.Time + min(d, never-1-r.now.Time) }
+
+func (t *timers) clone() timers {
+	cloned := timers{byID: map[timerID]*timer{}, set: t.set}
+	for _, pending := range t.heap {
+		cloned.Push(new(*pending))
+	}
+	return cloned
+}
 
 func (t *timers) Len() int { return len(t.heap) }
 

@@ -15,7 +15,7 @@ const (
 	newScope   = reserved + "u"
 	scope      = reserved + "d"
 	enterScope = "const " + scope + "=" + newScope + "();try{"
-	leaveScope = "}catch(e){" + caught + "(e);" + scope + ".fail(e)}finally{" + scope + ".end()}"
+	leaveScope = "}catch(e){" + scope + ".fail(e)}finally{" + scope + ".end()}"
 )
 
 // usings returns the places of a script's `using` keywords.

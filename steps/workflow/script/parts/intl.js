@@ -1,11 +1,41 @@
-// The classes of Intl that the engine lacks, in English. The rest of them, and
+// Intl, which the engine lacks, in English. The classes that are not here, and
 // other languages, end the run without a verdict rather than give other text.
 'use strict';
 (function ({ host, hide, here }) {
   const lacks = what => { host('lacking', what, here()); throw new Error(what) }
   function wantEnglish(name, locales) {
     const locale = [locales ?? []].flat()[0] ?? 'en'
-    if (!/^en(-US)?$/i.test(locale)) lacks(`Intl.${name} for ${locale}`)
+    if (!/^en(-US)?$/i.test(locale)) lacks(`${name} for ${locale}`)
+  }
+
+  // Numbers and dates are formatted by format.go, which gets the value as text.
+  function elsewhere(target, method, value, ...args) {
+    const type = value instanceof Date ? 'date' : typeof value, number = type === 'bigint' ? value : Number(value)
+    const { result, name, message } = host('format', JSON.stringify([target, method, type, Object.is(number, -0) ? '-0' : String(number), ...args]))
+    if (name) throw new globalThis[name](message)
+    return result
+  }
+  hide('Intl', {})
+  hide('getCanonicalLocales', locales => elsewhere('Intl', 'getCanonicalLocales', 0, locales), Intl)
+  for (const name of ['NumberFormat', 'DateTimeFormat']) {
+    function Format(locales, options) {
+      wantEnglish(`Intl.${name}`, locales)
+      const format = Object.create(Format.prototype), given = { ...options }, resolved = elsewhere(name, 'resolvedOptions', 0, locales, given)
+      for (const method of ['format', 'formatToParts']) {
+        hide(method, value => elsewhere(name, method, name === 'DateTimeFormat' && value === undefined ? Date.now() : value, locales, given), format)
+      }
+      return hide('resolvedOptions', () => ({ ...resolved }), format)
+    }
+    hide('supportedLocalesOf', locales => elsewhere(name, 'supportedLocalesOf', 0, locales), Format)
+    hide(name, Format, Intl)
+  }
+  for (const [{ prototype }, ...kinds] of [[Date, '', 'Date', 'Time'], [Number, ''], [BigInt, '']]) {
+    for (const method of kinds.map(kind => `toLocale${kind}String`)) {
+      hide(method, function (locales, options) {
+        wantEnglish(`${method}()`, locales)
+        return elsewhere('value', method, this, locales, options)
+      }, prototype)
+    }
   }
 
   class ListFormat {
@@ -13,7 +43,7 @@
     #middle
     #last
     constructor(locales, { type = 'conjunction', style = 'long' } = {}) {
-      wantEnglish('ListFormat', locales)
+      wantEnglish('Intl.ListFormat', locales)
       const word = type === 'disjunction' ? 'or' : type === 'conjunction' && { long: 'and', short: '&' }[style]
       this.#middle = type === 'unit' && style === 'narrow' ? ' ' : ', '
       this.#two = word ? ` ${word} ` : this.#middle
@@ -33,7 +63,7 @@
     #ordinal
     #digits
     constructor(locales, options = {}) {
-      wantEnglish('PluralRules', locales)
+      wantEnglish('Intl.PluralRules', locales)
       this.#ordinal = options.type === 'ordinal'
       this.#digits = new Intl.NumberFormat('en', { ...options, useGrouping: false })
     }
@@ -47,7 +77,7 @@
   class RelativeTimeFormat {
     #inWords
     constructor(locales, { numeric, style = 'long' } = {}) {
-      wantEnglish('RelativeTimeFormat', locales)
+      wantEnglish('Intl.RelativeTimeFormat', locales)
       if (style !== 'long') lacks(`Intl.RelativeTimeFormat in the ${style} style`)
       this.#inWords = numeric === 'auto'
     }

@@ -1,6 +1,6 @@
 // Timers, which Go fires on the virtual clock.
 'use strict';
-(function ({ host, commands, misuse, describe }) {
+(function ({ host, commands, misuse, swallow }) {
   const timers = new Map()
   let lastId = 0
   globalThis.setTimeout = (callback, ms, ...rest) => {
@@ -13,6 +13,6 @@
   commands.fire = id => {
     const callback = timers.get(id)
     timers.delete(id)
-    try { callback() } catch (e) { host('swallowed', ...describe(e)) }
+    try { callback() } catch (e) { swallow(e) }
   }
 })
