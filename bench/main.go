@@ -21,6 +21,7 @@ func races() []Race {
 		contractRaces(),
 		machineRaces(),
 		securityRaces(),
+		securityGrowthRaces(),
 		jsonataRaces(),
 		extractRaces(),
 		workflowRaces(),

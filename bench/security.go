@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -25,11 +24,6 @@ func securityRaces() []Race {
 			tenth := noLeak(d, "tenth", 12)
 			tenth.Name, tenth.Target = "100 MB of them", Target{AtMost: 10, MemoryMB: 100}
 			return []Tool{noLeak(d, "logs", 120), tenth}
-		}},
-		{"compare-growth", "compare of 100,000 observations", func(d *Desk) []Tool {
-			tenth := compareRuns(d, 10_000)
-			tenth.Name, tenth.Target = "10,000 of them", Target{AtMost: 10}
-			return []Tool{compareRuns(d, 100_000), tenth}
 		}},
 	}
 }
@@ -77,32 +71,5 @@ func noLeak(d *Desk, folder string, files int) Tool {
 	for i := range files {
 		d.Write(fmt.Sprintf("%s/%d.log", folder, i), text)
 	}
-	policy := d.Write(folder+".json", fmt.Sprintf(`{"paths": [%q], "canaries": [%q]}`, folder, benchCanary))
-	return Tool{Name: "cliplan", Args: []string{d.cliplan, "security", "no-leak", ".", policy}, Exit: 1, Cases: files, Passed: Lines(`"rule":`)}
-}
-
-// compareRuns compares two runs of n findings, of which a tenth are replaced and all the rest have moved.
-func compareRuns(d *Desk, n int) Tool {
-	args := []string{d.cliplan, "compare", "security"}
-	for later := range 2 {
-		ids, observations := make([]string, n), make([]map[string]any, n)
-		for i := range n {
-			finding := i + later*n/10
-			file, line := fmt.Sprintf("src/%d.js", finding/100), finding%100*10+1+3*later
-			ids[i] = fmt.Sprintf(`["app","semgrep","js.eval",%q,"%d"]`, file, line)
-			observations[i] = map[string]any{
-				"id": ids[i], "severity": "high", "message": "Avoid eval", "repo": "app", "tool": "semgrep", "rule": "js.eval",
-				"file": file, "line": line, "fingerprint": fmt.Sprintf("%016x", finding),
-			}
-		}
-		text, _ := json.Marshal(map[string]any{"schema": 1, "suite": "security", "complete": true, "observations": observations, "known": ids})
-		folder := fmt.Sprintf("run%d-%d", n, later)
-		d.Write(folder+"/run.json", string(text))
-		args = append(args, folder)
-	}
-	return Tool{Name: "cliplan", Args: args, Cases: n * 9 / 10, Passed: func(stdout, _ string) (int, error) {
-		var comparison struct{ Unchanged []string }
-		err := json.Unmarshal([]byte(stdout), &comparison)
-		return len(comparison.Unchanged), err
-	}}
+	return leakScan(d, folder, map[string]any{"canaries": []string{benchCanary}}, files)
 }
