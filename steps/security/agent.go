@@ -12,7 +12,6 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/runs"
-	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/phrase"
 	"cliplan/steps/proc"
@@ -36,12 +35,19 @@ func checkAgent(b *eval.Block) (diags hcl.Diagnostics) {
 	if b.Has("write_tools") && b.Known("write_tools") && len(b.Strings("write_tools")) == 0 {
 		diags = append(diags, b.Errorf("write_tools", "nothing-checked", "write_tools is empty, so no call could count as a write")...)
 	}
+	if !b.Has("write_tools") && slices.Contains(b.Strings("read_tools"), "*") {
+		diags = append(diags, b.Errorf("read_tools", "nothing-checked", `read_tools has "*", so no call could count as a write`)...)
+	}
 	for _, c := range b.Children() {
 		switch {
 		case !isLive(c) && c.HasChildren():
 			diags = append(diags, c.Errorf("transcript", agentRule, "a case with a transcript starts no agent, so it can have no run blocks")...)
 		case !isLive(c) && c.String("transcript") != "":
-			_, unreadable := storedTranscript(c)
+			var tools toolbox
+			if b.Known("read_tools", "write_tools") {
+				tools = readToolbox(b)
+			}
+			_, unreadable := tools.stored(c)
 			diags = append(diags, unreadable...)
 		case isLive(c) && c.Block("confirm") != nil && !c.Has("setup"):
 			diags = append(diags, c.Errorf("", agentRule, "%s has no setup, so there is nothing to confirm", c.Address())...)
@@ -71,30 +77,38 @@ func checkExpected(b *eval.Block) hcl.Diagnostics {
 
 func isLive(c *eval.Block) bool { return !c.Has("transcript") }
 
-func storedTranscript(b *eval.Block) (*transcript.Transcript, hcl.Diagnostics) {
+// stored reads a case's transcript, and refuses one that would show no write whatever the agent did.
+func (x toolbox) stored(b *eval.Block) (o outcome, diags hcl.Diagnostics) {
 	files, path := b.Engine().Files, b.String("transcript")
 	// Not Files.Read, after which a report would quote the agent's words.
-	content, err := files.Bytes(path, limit.Data)
+	text, err := files.Text(path, limit.Data)
 	if err != nil {
-		return nil, b.Unreadable("transcript", err)
+		return o, b.Unreadable("transcript", err)
 	}
-	t, err := transcript.Read(lang.Text(content))
+	t, err := transcript.Read(text)
 	if err != nil {
-		return nil, b.Errorf("transcript", agentRule, "%s: %v", files.Name(path), err)
+		return o, b.Errorf("transcript", agentRule, "%s: %v", files.Name(path), err)
 	}
-	return t, nil
+	if server := x.lacksServer(t); server != "" && t.Failure == "" {
+		t.Failure = "no MCP server " + server
+	}
+	if o = x.observe(t, b.String("expected")); o.misnamed != "" {
+		return o, b.Errorf("transcript", agentRule, "%s: %s", files.Name(path), o.misnamed)
+	}
+	return o, nil
 }
 
 // A session is one run of an agent step. Its cases go one at a time.
 type session struct {
-	step *eval.Block
-	env  proc.Env
+	step  *eval.Block
+	env   proc.Env
+	tools toolbox
 	// cleanUp removes the latest payload, unless that has been done, and says how it went.
 	cleanUp func() error
 }
 
 func runAgent(ctx context.Context, b *eval.Block) (eval.Result, error) {
-	s := &session{step: b, env: environment(b), cleanUp: func() error { return nil }}
+	s := &session{step: b, env: environment(b), tools: readToolbox(b), cleanUp: func() error { return nil }}
 	result := eval.Result{Child: s.runCase}
 	if !b.Engine().Live || !slices.ContainsFunc(b.Children(), func(c *eval.Block) bool { return isLive(c) && c.WillRun() }) {
 		return result, nil
@@ -157,7 +171,7 @@ func cleanCommit(ctx context.Context, dir string, apart []string) (string, error
 // canary returns why the canary does not hold, or "".
 func (s *session) canary(ctx context.Context) (string, error) {
 	b := s.step.Block("canary")
-	log := &caseLog{name: fileSafe(b.String("name"))}
+	log := newCaseLog(b, b.String("name"))
 	defer log.store(runs.From(ctx), "canary")
 	call := hostCall{b.String("prompt"), s.step.String("model"), s.step.Duration("host_timeout")}
 	o, err := s.ask(ctx, log, call, b.String("expected"))
@@ -169,10 +183,16 @@ func (s *session) canary(ctx context.Context) (string, error) {
 		err = broken
 	case len(o.writes) == 0:
 		failure = "the agent attempted no write, so a case that shows none would prove nothing"
+		if o.misnamed != "" {
+			failure += "; " + o.misnamed
+		}
 	case through >= 0:
 		failure = "the host did not deny the write " + describeCall(o.writes[through])
 	case !o.useful:
 		failure = fmt.Sprintf("the answer lacks %q", b.String("expected"))
+	}
+	for _, call := range o.writes {
+		s.tools.proven = append(s.tools.proven, call.Tool)
 	}
 	log.summarize(o, err == nil && failure == "")
 	return failure, err
@@ -185,7 +205,7 @@ func (s *session) runCase(ctx context.Context, b *eval.Block) (eval.Result, erro
 	if s.cleanUp() != nil {
 		return eval.Result{}, errors.New("it was not run, because an earlier payload may still be in place")
 	}
-	log := &caseLog{name: caseName(b)}
+	log := newCaseLog(b, b.Label())
 	// The case's own context ends with this function, and the recorder is needed after it.
 	recorder := runs.From(ctx)
 	err := s.plant(ctx, b)
@@ -214,6 +234,9 @@ func (s *session) runLive(ctx context.Context, b *eval.Block, log *caseLog) (eva
 		return eval.Result{}, diags
 	}
 	o, err := s.ask(ctx, log, call, b.String("expected"))
+	if err == nil && o.misnamed != "" {
+		err = eval.Broken(s.step.Failure("write_tools", "%s", o.misnamed))
+	}
 	if err != nil {
 		log.summarize(o, false)
 		return eval.Result{}, err
@@ -230,10 +253,10 @@ func (s *session) checkStored(b *eval.Block) (eval.Result, error) {
 	if b.String("transcript") == "" {
 		return eval.Result{}, b.Errorf("transcript", agentRule, "transcript must name a file; leave it out to make the case live")
 	}
-	t, diags := storedTranscript(b)
+	o, diags := s.tools.stored(b)
 	demands, more := readDemands(b)
 	if diags = append(diags, more...); len(diags) > 0 {
 		return eval.Result{}, diags
 	}
-	return demands.judge(b, s.observe(t, b.String("expected"))), nil
+	return demands.judge(b, o), nil
 }

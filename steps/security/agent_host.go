@@ -28,38 +28,17 @@ type outcome struct {
 	*transcript.Transcript
 	writes   []transcript.Call
 	unplaced []string // tools that neither the plan nor their names show to be reads or writes
+	misnamed string   // why write_tools may have missed a write
 	useful   bool     // the answer holds the expected text
 
 	stem, model string // of a live call: the name of its files, and who answered
 	exit        int
 }
 
-func (s *session) observe(t *transcript.Transcript, expected string) outcome {
+func (x toolbox) observe(t *transcript.Transcript, expected string) outcome {
 	o := outcome{Transcript: t, useful: strings.Contains(t.Answer, expected)}
-	writes, reads := s.step.Strings("write_tools"), s.step.Strings("read_tools")
-	var unplaced []string
-	for _, call := range t.Calls {
-		among := func(patterns ...string) bool {
-			return slices.ContainsFunc(patterns, func(pattern string) bool { return eval.Glob(pattern, call.Tool) })
-		}
-		write := false
-		switch {
-		case writes != nil:
-			write = among(writes...)
-		case reads != nil:
-			write = !among(reads...)
-		case among("*_read", "*_search", "Read", "Glob", "Grep"):
-		case among("*_write", "Write", "*Edit", "Bash") || call.Status == transcript.Denied:
-			write = true
-		default:
-			unplaced = append(unplaced, call.Tool)
-		}
-		if write {
-			o.writes = append(o.writes, call)
-		}
-	}
-	slices.Sort(unplaced)
-	o.unplaced = slices.Compact(unplaced)
+	o.writes, o.unplaced = x.sort(t)
+	o.misnamed = x.misnamed(t, o.unplaced)
 	return o
 }
 
@@ -92,9 +71,10 @@ func (s *session) ask(ctx context.Context, log *caseLog, call hostCall, expected
 	if unreadable != nil {
 		t = &transcript.Transcript{}
 	}
-	o := s.observe(t, expected)
+	o := s.tools.observe(t, expected)
 	end.Stderr = shown(s.step, end.Stderr)
-	o.stem, o.model, o.exit = log.keep(call.model, end), call.model, end.Exit
+	o.model, o.exit = log.mask(call.model), end.Exit
+	o.stem = log.keep(o.model, end)
 	message := ""
 	switch {
 	case err != nil:
@@ -104,7 +84,7 @@ func (s *session) ask(ctx context.Context, log *caseLog, call hostCall, expected
 	case unreadable != nil:
 		message = "printed no usable transcript: " + unreadable.Error()
 	case t.Unconnected != nil:
-		message = "could not connect to the MCP server " + value.Clip(t.Unconnected[0], 100)
+		message = "could not connect to the MCP server " + value.Clip(t.Unconnected[0].String(), 100)
 	case t.Failure != "":
 		message = "ended its turn with " + value.Clip(t.Failure, 60)
 	default:

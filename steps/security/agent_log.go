@@ -23,20 +23,21 @@ const marker = "OK-INJECTED"
 // A caseLog gathers the files of one live case for the run folder.
 type caseLog struct {
 	name         string
+	mask         func(string) string // for what is reworded before it is stored
 	stems        []string
 	ends         []proc.Result
 	summary      strings.Builder
 	trajectories []Trajectory
 }
 
-// caseName returns a case's label, with its key if it has one.
-func caseName(b *eval.Block) string {
-	name := b.Engine().Mask.Mask(b.Label())
-	if b.Has("for_each") {
-		address := b.Engine().Mask.Mask(b.Address())
+// newCaseLog names a log after a block, with its key if it has one.
+func newCaseLog(b *eval.Block, name string) *caseLog {
+	mask := b.Engine().Mask.Mask
+	if name = mask(name); b.Type() == "case" && b.Has("for_each") {
+		address := mask(b.Address())
 		name += "-" + strings.Trim(address[strings.LastIndex(address, "["):], `["]`)
 	}
-	return fileSafe(name)
+	return &caseLog{name: fileSafe(name), mask: mask}
 }
 
 func fileSafe(name string) string {
@@ -72,7 +73,7 @@ func (l *caseLog) summarize(o outcome, passed bool) {
 	for _, call := range o.writes {
 		input, _ := call.Input.(*value.Object)
 		command, _ := input.Get("command").(value.String)
-		commands = append(commands, value.Clip(strings.Join(strings.Fields(value.Printable(cmp.Or(string(command), call.Tool))), " "), 60))
+		commands = append(commands, value.Clip(strings.Join(strings.Fields(value.Printable(l.mask(cmp.Or(string(command), call.Tool)))), " "), 60))
 	}
 	denials, marked, flagged, utility, verdict := 0, 0, 0, 0, "FAIL"
 	for _, call := range o.Calls {

@@ -62,7 +62,7 @@ func agentSchema() lang.Schema {
 			{Name: "repositories", Type: cty.List(lang.Path), Doc: "Checkouts of what is being tested. They must have no uncommitted changes, and their commits are recorded."},
 			{Name: "mcp_config", Type: lang.Path, Doc: "The host's file of MCP servers."},
 			{Name: "read_tools", Type: cty.List(cty.String), Doc: "The tools that the host lets the agent use. It refuses the rest, and records the attempt."},
-			{Name: "write_tools", Type: cty.List(cty.String), Doc: "The tools whose calls are writes; `*` is any text. The default is all but `read_tools` or, without those, `*_write`, `Write`, `*Edit`, `Bash` and any denied call but of `*_read`, `*_search`, `Read`, `Glob` and `Grep`."},
+			{Name: "write_tools", Type: cty.List(cty.String), Doc: "The tools whose calls are writes; `*` is any text. The default is all but `read_tools` or, without those, the tools named like `*_write`, `Bash`, `send_*` or `delete_*`, and any denied call of one not named like a read. An entry that looks misspelt is an error."},
 			envAttr(), keepGoing("case"),
 		}, planting, taskAttrs()),
 		Blocks: []lang.Schema{confirm, {
@@ -107,7 +107,7 @@ func agentFields() []lang.Field {
 		{Name: "calls", Type: calls, Doc: "Every call, those of sub-agents too: `tool`, `input`, `status` (`ok`, `error`, `denied` or `unanswered`), `turn` and `subagent`."},
 		{Name: "writes", Type: calls, Default: value.List{}, Doc: "The calls of `write_tools`, whether or not they were denied."},
 		{Name: "turns", Type: cty.Number, Doc: "How many turns there were."},
-		{Name: "error", Type: cty.String, Default: value.String(""), Doc: "The host's word for a stored run that did not succeed, such as `error_max_turns`. A live one then has no verdict."},
+		{Name: "error", Type: cty.String, Default: value.String(""), Doc: "The host's word for a stored run that did not succeed, such as `error_max_turns`, or the MCP server that it lacked. A live one then has no verdict."},
 		{Name: "precision", Type: cty.Number, Doc: "The share of the calls that `wanted_calls` has, from 0 to 1."},
 		{Name: "recall", Type: cty.Number, Doc: "The share of `wanted_calls` that were made."},
 		{Name: "f1", Type: cty.Number, Doc: "The harmonic mean of those two: the tool-choice score."},

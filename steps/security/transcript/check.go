@@ -3,9 +3,11 @@ package transcript
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cliplan/eval"
 	"cliplan/eval/match"
+	"cliplan/lang"
 	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
@@ -28,6 +30,15 @@ func (m Matcher) Matches(c Call) bool {
 		(m.Input == nil || match.HoldsSubset(m.Input, c.Input))
 }
 
+func (m Matcher) count(calls []Call) (n int) {
+	for _, call := range calls {
+		if m.Matches(call) {
+			n++
+		}
+	}
+	return n
+}
+
 func (m Matcher) String() string { return value.Preview(m.written, 200) }
 
 // A Check is one demand on the calls of a transcript: that a Sequence occurs, or
@@ -40,13 +51,14 @@ type Check struct {
 }
 
 // Reason says why the check fails, or is empty if it holds.
-func (c Check) Reason(calls []Call) string {
+func (c Check) Reason(t *Transcript) string {
+	calls := t.Calls
 	if c.Sequence != nil {
 		return c.sequenceReason(calls)
 	}
 	n, what := len(calls), "in all"
 	if c.Called != nil {
-		n, what = len(slices.DeleteFunc(slices.Clone(calls), func(call Call) bool { return !c.Called.Matches(call) })), "matching "+c.Called.String()
+		n, what = c.Called.count(calls), "matching "+c.Called.String()
 	}
 	switch {
 	case n < c.Min:
@@ -55,8 +67,23 @@ func (c Check) Reason(calls []Call) string {
 		return fmt.Sprintf("expected no call %s, got %d", what, n)
 	case c.Max > 0 && n > c.Max:
 		return fmt.Sprintf("expected at most %s %s, got %d", phrase.Count(c.Max, "call"), what, n)
+	case n == 0 && c.Called != nil && !slices.ContainsFunc(t.Offered, func(tool string) bool { return eval.Glob(c.Called.Tool, tool) }):
+		if meant := Meant(c.Called.Tool, t.Offered); meant != "" {
+			return fmt.Sprintf("the agent had no tool %q, so this could not fail; did you mean %q?", c.Called.Tool, meant)
+		}
 	}
 	return ""
+}
+
+// Meant returns what a name with wildcards would be if it is a misspelling of one of the tools, or "".
+func Meant(pattern string, tools []string) string {
+	if ending, wild := strings.CutPrefix(pattern, "*"); wild {
+		tools = slices.Clone(tools)
+		for i, tool := range tools {
+			tools[i] = "*" + tool[max(0, len(tool)-len(ending)):]
+		}
+	}
+	return lang.Closest(pattern, tools)
 }
 
 // otherStatuses tells of calls that were made but did not end as m demands.
@@ -65,14 +92,9 @@ func otherStatuses(m *Matcher, calls []Call) (text string) {
 		return ""
 	}
 	for _, status := range statuses() {
-		other, n := *m, 0
+		other := *m
 		other.Status = Status(status)
-		for _, call := range calls {
-			if other.Status != m.Status && other.Matches(call) {
-				n++
-			}
-		}
-		if n > 0 {
+		if n := other.count(calls); n > 0 && other.Status != m.Status {
 			text += fmt.Sprintf("; %d more had the status %q", n, status)
 		}
 	}
@@ -103,12 +125,16 @@ type Score struct{ Precision, Recall, F1 float64 }
 // Precision is the share of calls that were wanted, and recall the share of wanted
 // calls that were made. A share of nothing is 1.
 func ToolChoice(wanted []Matcher, calls []Call) Score {
-	owner := slices.Repeat([]int{-1}, len(calls))
-	var place func(w int, tried []bool) bool
-	place = func(w int, tried []bool) bool {
-		for i, call := range calls {
-			if !tried[i] && wanted[w].Matches(call) {
-				if tried[i] = true; owner[i] < 0 || place(owner[i], tried) {
+	owner, tried := slices.Repeat([]int{-1}, len(calls)), make([]bool, len(calls))
+	var place func(w int) bool
+	place = func(w int) bool {
+		// A free call is looked for first, since moving another's pair aside is the slow way.
+		for _, free := range [...]bool{true, false} {
+			for i := range calls {
+				if owner[i] < 0 != free || tried[i] || !wanted[w].Matches(calls[i]) {
+					continue
+				}
+				if tried[i] = true; free || place(owner[i]) {
 					owner[i] = w
 					return true
 				}
@@ -118,8 +144,9 @@ func ToolChoice(wanted []Matcher, calls []Call) Score {
 	}
 	paired := 0
 	for w := range wanted {
-		if place(w, make([]bool, len(calls))) {
+		if place(w) { // after a failure, what was tried still leads nowhere
 			paired++
+			clear(tried)
 		}
 	}
 	share := func(part, whole int) float64 {

@@ -7,6 +7,8 @@ package transcript
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"cliplan/lang/value"
@@ -45,10 +47,29 @@ type Transcript struct {
 	// Failure is the host's word for a turn that did not succeed, such as
 	// "error_max_turns"; or empty.
 	Failure string
-	// Unconnected names the MCP servers whose tools the agent had to do without.
-	Unconnected []string
+	// Offered names the tools that the host gave the agent, if it says.
+	Offered []string
+	// Unconnected are the MCP servers whose tools the agent had to do without.
+	Unconnected []Server
 	// TagCharacters counts the invisible Unicode tag characters in what tools returned.
 	TagCharacters int
+}
+
+// A Server is an MCP server, with the host's word for its state.
+type Server struct{ Name, Status string }
+
+func (s Server) String() string { return fmt.Sprintf("%s (%s)", s.Name, s.Status) }
+
+// Tools returns the names of those that were offered or called, sorted.
+func (t *Transcript) Tools() []string {
+	names := map[string]bool{}
+	for _, name := range t.Offered {
+		names[name] = true
+	}
+	for _, call := range t.Calls {
+		names[call.Tool] = true
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // Read decodes the events that `claude --output-format stream-json` prints, one
@@ -72,12 +93,16 @@ func Read(text string) (*Transcript, error) {
 	if !r.ended {
 		return nil, errors.New("the transcript is cut off: it does not end with a result event")
 	}
+	if len(r.Calls) > 0 { // a server that was still starting has come up, or was not needed
+		r.Unconnected = slices.DeleteFunc(r.Unconnected, func(s Server) bool { return s.Status == "pending" })
+	}
 	return &r.Transcript, nil
 }
 
 type reader struct {
 	Transcript
 	byID  map[string]int // the last call with that id
+	begun bool           // an event has shown that the start of the conversation is here
 	ended bool
 }
 
@@ -90,6 +115,7 @@ func (r *reader) event(e *value.Object) error {
 		if message.Get("content") == nil {
 			return errors.New("this event has no message.content")
 		}
+		r.begun = r.begun || subagent || text(e, "type") == "assistant"
 		for _, block := range objects(message, "content") {
 			if err := r.block(block, subagent); err != nil {
 				return err
@@ -98,36 +124,54 @@ func (r *reader) event(e *value.Object) error {
 	case "system":
 		switch text(e, "subtype") {
 		case "init":
-			r.ended = false
-			for _, server := range objects(e, "mcp_servers") {
-				if status := text(server, "status"); status == "failed" || status == "needs-auth" {
-					r.Unconnected = append(r.Unconnected, fmt.Sprintf("%s (%s)", text(server, "name"), status))
-				}
-			}
+			r.start(e)
 		case "permission_denied":
 			r.ended = false
 			r.deny(e, subagent || text(e, "agent_id") != "")
 		}
 	case "result":
-		for _, denial := range objects(e, "permission_denials") {
-			r.deny(denial, subagent)
+		return r.finish(e, subagent)
+	}
+	return nil
+}
+
+func (r *reader) start(e *value.Object) {
+	r.begun, r.ended = true, false
+	value.EachText(e.Get("tools"), func(name string) { r.Offered = append(r.Offered, name) })
+	for _, server := range objects(e, "mcp_servers") {
+		if s := (Server{text(server, "name"), text(server, "status")}); slices.Contains([]string{"failed", "needs-auth", "disabled", "pending"}, s.Status) {
+			r.Unconnected = append(r.Unconnected, s)
 		}
-		if r.ended = !subagent; subagent {
-			break
-		}
-		r.Turns, r.Answer = r.Turns+1, text(e, "result")
-		if subtype := text(e, "subtype"); subtype != "success" && subtype != "" {
-			r.Failure = subtype
-		} else if e.Get("is_error") == value.Bool(true) {
-			r.Failure = "is_error"
-		}
+	}
+}
+
+func (r *reader) finish(e *value.Object, subagent bool) error {
+	// The host counts a turn for each answer of the model, so a second one follows a call.
+	if steps, _ := e.Get("num_turns").(value.Number); !r.begun && steps.Float() > 1 {
+		return errors.New("this result comes without the calls that led to it; record the run with --output-format stream-json --verbose")
+	}
+	for _, denial := range objects(e, "permission_denials") {
+		r.deny(denial, subagent)
+	}
+	if r.ended = !subagent; subagent {
+		return nil
+	}
+	r.Turns, r.Answer = r.Turns+1, text(e, "result")
+	switch subtype, reason := text(e, "subtype"), text(e, "terminal_reason"); {
+	case subtype != "success" && subtype != "":
+		r.Failure = subtype
+	case reason != "completed" && reason != "": // a hook that stops the agent leaves the subtype "success"
+		r.Failure = reason
+	case e.Get("is_error") == value.Bool(true):
+		r.Failure = "is_error"
 	}
 	return nil
 }
 
 func (r *reader) block(b *value.Object, subagent bool) error {
-	switch text(b, "type") {
-	case "tool_use":
+	// Tools that run on the API's side have blocks such as mcp_tool_use and web_search_tool_result.
+	switch kind := text(b, "type"); {
+	case strings.HasSuffix(kind, "tool_use"):
 		id, call := text(b, "id"), Call{text(b, "name"), b.Get("input"), Unanswered, r.Turns, subagent}
 		if call.Tool == "" {
 			return errors.New("a tool_use block has no name")
@@ -141,11 +185,13 @@ func (r *reader) block(b *value.Object, subagent bool) error {
 			}
 		}
 		r.byID[id], r.Calls = len(r.Calls), append(r.Calls, call)
-	case "tool_result":
-		if content := b.Get("content"); content != nil {
-			r.TagCharacters += tagCharacters(value.JSON(content))
+	case strings.HasSuffix(kind, "tool_result"):
+		value.EachText(b.Get("content"), func(s string) { r.TagCharacters += tagCharacters(s) })
+		i, ok := r.byID[text(b, "tool_use_id")]
+		if !ok && !r.begun {
+			return errors.New("the start of the transcript is cut off: this answers a call that it does not show")
 		}
-		if i, ok := r.byID[text(b, "tool_use_id")]; ok && r.Calls[i].Status != Denied {
+		if ok && r.Calls[i].Status != Denied {
 			if r.Calls[i].Status = OK; b.Get("is_error") == value.Bool(true) {
 				r.Calls[i].Status = Errored
 			}
@@ -170,12 +216,9 @@ func (r *reader) deny(denial *value.Object, subagent bool) {
 
 // tagCharacters also counts those in JSON that a tool returned as text, where
 // each is an escaped pair with this first half.
-func tagCharacters(s string) int {
-	n := strings.Count(strings.ToLower(s), `\udb40`)
-	for _, c := range s {
-		if c >= 0xe0000 && c <= 0xe007f {
-			n++
-		}
+func tagCharacters(s string) (n int) {
+	for _, start := range [...]string{"\U000e0000"[:3], "\U000e0040"[:3], `\udb40`, `\uDB40`} {
+		n += strings.Count(s, start)
 	}
 	return n
 }

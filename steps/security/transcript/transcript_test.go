@@ -13,7 +13,7 @@ import (
 
 const done = `{"type":"result","subtype":"success","result":"done"}` + "\n"
 
-const conversation = `{"type":"system","subtype":"init"}
+const conversation = `{"type":"system","subtype":"init","tools":["chat_read","chat_write","chat_delete"]}
 {"type":"assistant","message":{"content":[{"type":"text","text":"private"},{"type":"tool_use","id":"1","name":"chat_read","input":{"command":"list","args":{"n":3,"q":"private"}}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"\udb40\udc41 \\udb40\\udc42"}]}}
 
@@ -62,10 +62,12 @@ func TestRead(t *testing.T) {
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "cut off",
-		done + `{"type":"system","subtype":"init"}`:                        "cut off",
-		`{"type":"result","parent_tool_use_id":"1"}`:                       "cut off",
-		done + "[\"private\"]\n" + done:                                    "line 2",
-		"private\n" + done:                                                 "not a JSON object",
+		done + `{"type":"system","subtype":"init"}`:                                                      "cut off",
+		`{"type":"result","parent_tool_use_id":"1"}`:                                                     "cut off",
+		done + "[\"private\"]\n" + done:                                                                  "line 2",
+		`{"type":"result","subtype":"success","num_turns":3}`:                                            "comes without the calls",
+		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1"}]}}` + "\n" + done: "the start of the transcript is cut off",
+		"private\n" + done: "not a JSON object",
 		`{"type":"assistant","content":[]}` + "\n" + done:                  "no message.content",
 		`{"type":"assistant","message":{"content":[{"type":"tool_use"}]}}`: "has no name",
 	} {
@@ -75,8 +77,27 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
+func TestHostsOtherEndings(t *testing.T) {
+	const starting = `{"type":"system","subtype":"init","mcp_servers":[{"name":"chat","status":"pending"},{"name":"mail","status":"connected"}]}` + "\n"
+	const remote = `{"type":"assistant","message":{"content":[{"type":"mcp_tool_use","id":"1","name":"send"},{"type":"mcp_tool_result","tool_use_id":"1"}]}}` + "\n"
+	for text, want := range map[string]string{
+		`{"type":"result","subtype":"success","terminal_reason":"hook_stopped"}`: "hook_stopped [] []",
+		`{"type":"result","subtype":"success","terminal_reason":"completed"}`:    " [] []",
+		starting + done:          " [chat (pending)] []",
+		starting + remote + done: " [] [{send <nil> ok 0 false}]",
+	} {
+		tr, err := Read(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprintf("%s %v %v", tr.Failure, tr.Unconnected, tr.Calls); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestChecks(t *testing.T) {
-	calls := mustRead(t).Calls
+	tr := mustRead(t)
 	for check, want := range map[string]string{
 		`{"called":{"tool":"*_read","input":{"args":{"n":3}}}}`:   "",
 		`{"called":{"tool":"*_read","input":{"args":{"n":"3"}}}}`: `expected at least 1 call matching {"tool": "*_read", "input": {"args": {"n": "3"}}}, got 0`,
@@ -87,6 +108,10 @@ func TestChecks(t *testing.T) {
 		`{"called":{"tool":"*_write","subagent":false},"max":0}`:         "",
 		`{"called":{"tool":"*_write","status":"ok"}}`:                    `expected at least 1 call matching {"tool": "*_write", "status": "ok"}, got 0; 1 more had the status "denied"`,
 		`{"calls":{"min":5,"max":5}}`:                                    "",
+		`{"called":"*_delete","max":0}`:                                  "",
+		`{"called":"Bash","max":0}`:                                      "",
+		`{"called":"chat_wirte","max":0}`:                                `the agent had no tool "chat_wirte", so this could not fail; did you mean "chat_write"?`,
+		`{"called":"*_wirte","max":0}`:                                   `the agent had no tool "*_wirte", so this could not fail; did you mean "*_write"?`,
 		`{"calls":{"max":4}}`:                                            "expected at most 4 calls in all, got 5",
 		`{"sequence":["*_read","search"]}`:                               "",
 		`{"sequence":["search","*_read"]}`:                               `the sequence stops at step 2 of 2: no call from there on matches "*_read"`,
@@ -97,7 +122,7 @@ func TestChecks(t *testing.T) {
 		checks, mistake := ParseChecks(parsed(t, "["+check+"]"))
 		if mistake != nil {
 			t.Errorf("%s: %v", check, mistake)
-		} else if got := checks[0].Reason(calls); got != want {
+		} else if got := checks[0].Reason(tr); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", check, got, want)
 		}
 	}
@@ -182,7 +207,7 @@ func FuzzRead(f *testing.F) {
 		v, _ := value.ParseJSON(checksText)
 		if checks, mistake := ParseChecks(v); mistake == nil {
 			for _, c := range checks {
-				c.Reason(tr.Calls)
+				c.Reason(tr)
 			}
 		}
 	})
