@@ -8,22 +8,18 @@ import (
 
 // securityGrowthRaces times each of the security commands against a tenth of its work.
 func securityGrowthRaces() []Race {
-	growth := func(name, work string, n int, tool func(d *Desk, n int) Tool) Race {
-		return Race{name + "-growth", work, func(d *Desk) []Tool {
-			tenth := tool(d, n/10)
-			tenth.Name, tenth.Target = "a tenth of it", Target{AtMost: 10}
-			return []Tool{tool(d, n), tenth}
-		}}
+	race := func(name, work string, n int, tool func(*Desk, int) Tool) Race {
+		return Race{name + "-growth", work, func(d *Desk) []Tool { return growth(d, tool, n) }}
 	}
 	return []Race{
-		growth("leak-files", "leak scan of 30,000 small files", 30_000, leakInSmallFiles),
-		growth("leak-line", "leak scan of one line of 100 MB, with escapes and a rule of one's own", 100, leakInOneLine),
-		growth("leak-findings", "leak scan with 100,000 findings and 1,000 waivers", 100_000, manyLeaks),
-		growth("leak-canaries", "leak scan of 84 MB for 10,000 canaries", 10_000, manyCanaries),
-		growth("mask", "masking 2,000 canaries in 20 MB of output", 2_000, maskedOutput),
-		growth("compare", "compare of 100,000 observations", 100_000, compareRuns),
-		growth("baseline", "scan against a baseline of 100,000 findings", 100_000, largeBaseline),
-		growth("transcript", "transcript of 50,000 calls, 40 MB", 50_000, largeTranscript),
+		race("leak-files", "leak scan of 30,000 small files", 30_000, leakInSmallFiles),
+		race("leak-line", "leak scan of one line of 100 MB, with escapes and a rule of one's own", 100, leakInOneLine),
+		race("leak-findings", "leak scan with 100,000 findings and 1,000 waivers", 100_000, manyLeaks),
+		race("leak-canaries", "leak scan of 84 MB for 10,000 canaries", 10_000, manyCanaries),
+		race("mask", "masking 2,000 canaries in 20 MB of output", 2_000, maskedOutput),
+		race("compare", "compare of 100,000 observations", 100_000, compareRuns),
+		race("baseline", "scan against a baseline of 100,000 findings", 100_000, largeBaseline),
+		race("transcript", "transcript of 50,000 calls, 40 MB", 50_000, largeTranscript),
 	}
 }
 
@@ -169,14 +165,14 @@ scan "audit" {
 			results = append(results, map[string]any{"check_id": "js.eval", "path": file, "start": map[string]int{"line": line}, "extra": extra})
 		})
 		if d.Write(name+".json", jsonText(map[string]any{"results": results})); later == 0 {
-			update := d.Cliplan(1, "run", plan, "--update", "--var", fmt.Sprintf("counts=[0, %d]", n))
+			update := d.Cliplan(2, "run", plan, "--update", "--var", fmt.Sprintf("counts=[0, %d]", n))
 			update.Env = []string{"CI="}
 			if _, err := update.measure(d.Dir); err != nil {
 				d.err = err
 			}
 		}
 	}
-	return d.Cliplan(1, "run", plan)
+	return d.Cliplan(2, "run", plan)
 }
 
 func largeTranscript(d *Desk, calls int) Tool {

@@ -78,7 +78,7 @@ func setOf(list []string) map[string]bool {
 func Difference(a, b *Record) *Comparison { return difference(a, b, false) }
 
 // Unreviewed is Difference from a baseline, in which someone has accepted each
-// finding as it stood. One that has kept its id but not its content is new.
+// finding as it stood. One that has kept its id but not its content, or has grown graver, is new.
 func Unreviewed(baseline, b *Record) *Comparison { return difference(baseline, b, true) }
 
 func difference(a, b *Record, byContent bool) *Comparison {
@@ -149,6 +149,9 @@ type pairing struct {
 // isNews reports whether an observation says more than the earlier one of its pair. A flaw
 // that was accepted in one lockfile, or once in a workflow's step, is news a second time.
 func (p *pairing) isNews(earlier, o *Observation) bool {
+	if p.byContent && earlier.Severity.rank() >= 0 && o.Severity.rank() > earlier.Severity.rank() {
+		return true // it was accepted as mild, or never shown for being so
+	}
 	if earlier.File == "" || earlier.Fingerprint == "" && o.Fingerprint != "" {
 		return false // a run with less detail could not tell as many findings apart
 	}

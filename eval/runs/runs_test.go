@@ -231,3 +231,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestGraverThanWhenAccepted(t *testing.T) {
+	rated := func(s Severity) *Record { return record(nil, Observation{ID: "flaw", Severity: s}) }
+	for _, tc := range []struct {
+		before, after Severity
+		want          int
+	}{{"low", "critical", 1}, {"high", "low", 0}, {"high", "high", 0}, {"", "high", 0}} {
+		if got := Unreviewed(rated(tc.before), rated(tc.after)); len(got.New) != tc.want {
+			t.Errorf("from %q to %q: got %s", tc.before, tc.after, summary(got))
+		}
+	}
+}

@@ -78,7 +78,10 @@ func (a *audit) scan(ctx context.Context) (*runs.Record, []eval.Broken) {
 			record.Observations = append(record.Observations, o)
 		}
 		record.Coverage = append(record.Coverage, j.found.Coverage...)
-		j.tellGaps(recorder)
+		a.tellGaps(recorder, j.repo, j.tool.Name, j.found.Gaps)
+	}
+	for _, r := range a.repos {
+		a.tellGaps(recorder, r, "every scanner", r.gaps)
 	}
 	for _, t := range a.tools {
 		if t.named && !slices.ContainsFunc(jobs, func(j *job) bool { return j.tool == t && !j.idle }) {
@@ -107,12 +110,19 @@ func (j *job) run(ctx context.Context, folder *proc.Folder) error {
 	if j.idle = !t.Applies(target); j.idle {
 		return nil
 	}
+	if err := t.Prepare(root); err != nil {
+		return fmt.Errorf("did not start: %w", err)
+	}
 	if t.output != "" { // one that was committed is not this run's
 		if err := root.Remove(t.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("did not start: %w", err)
 		}
 	}
-	end, err := execute(ctx, target.Dir, t.env, t.Args(target))
+	env := slices.Clone(t.env)
+	for name, text := range t.Env {
+		env.Set(name, text)
+	}
+	end, err := execute(ctx, target.Dir, env, t.Args(target))
 	j.started, j.end = true, scanner.Ending{Exit: end.Exit, Stdout: target.Relative(end.Stdout), Stderr: target.Relative(end.Stderr)}
 	if err != nil {
 		j.end.Exit = cmp.Or(end.Exit, -1)
@@ -156,7 +166,7 @@ func (j *job) store(recorder *runs.Recorder) {
 	if !j.started {
 		return
 	}
-	stem, ending := path.Join("raw", j.repo.Name, j.tool.Name), fmt.Sprintf("%s exit=%d", j.tool.program, j.end.Exit)
+	stem, ending := path.Join("raw", j.tool.block.Engine().Mask.Mask(j.repo.Name), j.tool.Name), fmt.Sprintf("%s exit=%d", j.tool.program, j.end.Exit)
 	if j.err != nil { // not .json, where something that looks like no findings would be read as such
 		recorder.File(stem+".failed.txt", j.end.Stdout+"\n"+shown(j.tool.block, j.end.Stderr))
 	} else if recorder.File(stem+".json", j.end.Stdout); j.tool.Name == "codeql" {
@@ -165,13 +175,13 @@ func (j *job) store(recorder *runs.Recorder) {
 	recorder.Scope(j.tool.section(scanner.ExitsSection), j.repo.Name+" "+ending)
 }
 
-func (j *job) tellGaps(recorder *runs.Recorder) {
-	engine := j.tool.block.Engine()
-	for _, gap := range j.found.Gaps {
-		recorder.Scope("Not scanned", fmt.Sprintf("%s %s %s", j.repo.Name, j.tool.Name, runs.Code(engine.Mask.Mask(gap))))
+func (a *audit) tellGaps(recorder *runs.Recorder, r *repo, who string, gaps []string) {
+	engine := a.block.Engine()
+	for _, gap := range gaps {
+		recorder.Scope("Not scanned", fmt.Sprintf("%s %s %s", r.Name, who, runs.Code(engine.Mask.Mask(gap))))
 	}
-	if gaps := j.found.Gaps; len(gaps) > 0 {
-		engine.Note(fmt.Sprintf("%s left %s of %s unscanned: %s", j.tool.Name, phrase.Count(len(gaps), "part"), j.repo.Name, value.Clip(strings.Join(gaps, ", "), 400)))
+	if len(gaps) > 0 {
+		engine.Note(fmt.Sprintf("%s left %s of %s unscanned: %s", who, phrase.Count(len(gaps), "part"), r.Name, value.Clip(strings.Join(gaps, ", "), 400)))
 	}
 }
 

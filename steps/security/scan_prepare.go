@@ -31,6 +31,7 @@ type audit struct {
 type repo struct {
 	scanner.Target
 	checkout *checkout.Checkout
+	gaps     []string // what no export of it holds
 }
 
 // A Condition is something that must hold before a scan starts. A list of them
@@ -131,7 +132,10 @@ func (a *audit) settle(ctx context.Context, r *repo) (err error) {
 			return nil
 		}
 	}
-	if r.Commit, err = r.checkout.Commit(ctx, ref); err != nil || ref != "HEAD" {
+	if r.Commit, err = r.checkout.Commit(ctx, ref); err != nil {
+		return err
+	}
+	if r.gaps, err = r.checkout.Unexported(ctx, r.Commit); err != nil || ref != "HEAD" {
 		return err
 	}
 	changes, err := r.checkout.Changes(ctx, runFolders(b)...)

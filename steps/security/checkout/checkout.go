@@ -110,6 +110,21 @@ func (c *Checkout) Export(ctx context.Context, commit, into, scratch string) err
 	return nil
 }
 
+// Unexported describes the parts of a commit whose content lies elsewhere, and so is in no export.
+func (c *Checkout) Unexported(ctx context.Context, commit string) (parts []string, err error) {
+	entries, err := git(ctx, c.Dir, nil, "ls-tree", "-r", "-d", "-z", commit)
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			parts = append(parts, name+" (a submodule)")
+		}
+	}
+	// It fails if there is no such line.
+	if _, none := git(ctx, c.Dir, nil, "grep", "--quiet", "-e", "^[^#]*filter=lfs", commit, "--", ":/*.gitattributes"); none == nil {
+		parts = append(parts, "the files in Git LFS")
+	}
+	return parts, err
+}
+
 // Detached takes out of an environment what ties git to one repository when
 // cliplan is started by a hook.
 func Detached(env proc.Env) proc.Env {

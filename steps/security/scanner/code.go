@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -155,6 +156,16 @@ func readCodeQL(r *reading) error {
 		}
 	}
 	return nil
+}
+
+// gitleaksLog demands a count above zero and no error, since gitleaks exits with 0 when git fails.
+func gitleaksLog(count, what string) func(string) error {
+	return func(log string) error {
+		if !regexp.MustCompile(count).MatchString(log) {
+			return fmt.Errorf("%w: it does not say that it scanned any %s", errScannedNothing, what)
+		}
+		return refuseLog(log, " ERR ", "partial scan")
+	}
 }
 
 func readGitleaks(r *reading) error {

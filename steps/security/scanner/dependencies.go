@@ -5,8 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"cliplan/eval/runs"
 )
@@ -93,6 +98,8 @@ func readSocket(r *reading) error {
 		return missing("data.alerts")
 	case len(report.Data.Alerts) == 0 && !report.Data.Healthy:
 		return errors.New(`it has no alerts, yet does not say "healthy": true`)
+	case r.exit != 0 && report.Data.Healthy: // 1 is for an alert that the organisation's policy forbids
+		return fmt.Errorf(`it says "healthy": true, yet exited with %d`, r.exit)
 	}
 	r.cover("all-ecosystems-v1")
 	for _, ecosystem := range slices.Sorted(maps.Keys(report.Data.Alerts)) {
@@ -158,6 +165,7 @@ func readGovulncheck(r *reading) error {
 	if !scanned {
 		return fmt.Errorf("%w: it names no package", errScannedNothing)
 	}
+	r.Gaps = innerModules(r.target.Files)
 	for key, trace := range nearest {
 		level := [...]struct {
 			severity runs.Severity
@@ -174,6 +182,17 @@ func readGovulncheck(r *reading) error {
 		}
 	}
 	return nil
+}
+
+// innerModules lists the modules that ./... stops at.
+func innerModules(files fs.FS) (gaps []string) {
+	found, _ := doublestar.Glob(files, "*/**/go.mod", doublestar.WithNoFollow()) // the pattern is sound
+	for _, name := range found {
+		if dir := "/" + path.Dir(name) + "/"; !strings.Contains(dir, "/testdata/") && !strings.Contains(dir, "/vendor/") {
+			gaps = append(gaps, path.Dir(name)+" (a module of its own)")
+		}
+	}
+	return gaps
 }
 
 func reach(trace []govulncheckFrame) int {

@@ -93,7 +93,8 @@ func checkExits(scope string) error {
 	}
 	for _, line := range lines {
 		code, err := strconv.Atoi(line[2])
-		if !slices.ContainsFunc(allTools(), func(t Tool) bool { return t.Command[0] == line[1] && slices.Contains(t.Exits, code) }) || err != nil {
+		result := slices.ContainsFunc(allTools(), func(t Tool) bool { return t.Command[0] == line[1] && slices.Contains(t.Exits, code) })
+		if !result || err != nil || line[1] == "socket" && code != 0 { // cli-testing took that for a failure, and stopped
 			return fmt.Errorf("its %s says %s", runs.ScopeFile, line[0])
 		}
 	}
@@ -118,7 +119,7 @@ func readRaw(files *lang.Files, dir, scope string, into *runs.Record) error {
 		if stem == "codeql" && strings.TrimSpace(output) == "" && strings.Contains(scope, " "+repo+" codeql open_alerts=0") {
 			output = "[]"
 		}
-		r, err := tool.reading(Target{Name: repo}, output)
+		r, err := tool.reading(Target{Name: repo}, Ending{Stdout: output})
 		if err != nil {
 			return fmt.Errorf("%s: %s %w", files.Name(file), tool.Name, err)
 		}

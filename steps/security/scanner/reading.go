@@ -41,7 +41,7 @@ func (t Tool) Judge(target Target, end Ending) (Findings, error) {
 			return Findings{}, err
 		}
 	}
-	r, err := t.reading(target, end.Stdout)
+	r, err := t.reading(target, end)
 	if err != nil {
 		return Findings{}, err
 	}
@@ -63,6 +63,7 @@ type reading struct {
 	Findings
 	target  Target
 	tool    string
+	exit    int
 	text    string
 	ignored int // findings that the repository has switched off
 	seen    map[string]int
@@ -71,8 +72,8 @@ type reading struct {
 
 var errScannedNothing = errors.New("scanned nothing")
 
-func (t Tool) reading(target Target, output string) (*reading, error) {
-	r := &reading{target: target, tool: t.Name, text: lang.Text([]byte(output)), seen: map[string]int{}, sources: map[string]*lang.Source{}}
+func (t Tool) reading(target Target, end Ending) (*reading, error) {
+	r := &reading{target: target, tool: t.Name, exit: end.Exit, text: lang.Text([]byte(end.Stdout)), seen: map[string]int{}, sources: map[string]*lang.Source{}}
 	r.cover()
 	if strings.TrimSpace(r.text) == "" {
 		return nil, errors.New("printed nothing")

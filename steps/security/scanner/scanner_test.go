@@ -25,7 +25,7 @@ var samples = map[string]Ending{
 		{"symbolic":{"key":{"Local":{"prefix":null, "given_path":"ci.yml"}},"route":{"route":[{"Key":"run"}]},"annotation":"here","kind":"Primary"},"concrete":{"feature":"echo","location":{"start_point":{"row":6}}}}]}]`},
 	"codeql": {Stdout: `[[{"number":4,"rule":{"id":"js/xss","severity":"warning","security_severity_level":"high"},"most_recent_instance":{"message":{"text":"XSS"},"location":{"path":"a.js","start_line":2}}}],[]]
 		{"number":5,"rule":{"id":"js/unused","severity":"note"}}`},
-	"socket":           {Stdout: `{"ok":true,"data":{"healthy":false,"alerts":{"npm":{"a":{"1.0.0":{"type":"installScripts","policy":"warn","manifest":["package.json"]}}},"pypi":{"b":{"2":[{"type":"malware","policy":"error"}]}}}}}`},
+	"socket":           {Exit: 1, Stdout: `{"ok":true,"data":{"healthy":false,"alerts":{"npm":{"a":{"1.0.0":{"type":"installScripts","policy":"warn","manifest":["package.json"]}}},"pypi":{"b":{"2":[{"type":"malware","policy":"error"}]}}}}}`},
 	"gitleaks":         {Exit: 1, Stderr: "INF scanned ~267 bytes", Stdout: `[{"RuleID":"pat","Description":"A token","File":"a.js","StartLine":2,"Commit":""}]`},
 	"gitleaks_history": {Exit: 1, Stderr: "INF 10 commits scanned.", Stdout: `[{"RuleID":"pat","Description":"A token","File":"old.js","StartLine":2,"Commit":"abc"}]`},
 	"govulncheck": {Stdout: `{"config":{}} {"SBOM":{"roots":["app"]}} {"osv":{"id":"GO-1","summary":"A flaw"}}
@@ -119,6 +119,8 @@ func TestTroubleIsNeverClean(t *testing.T) {
 		{"socket", Ending{Stdout: `{"ok":false,"data":{"healthy":true,"alerts":{}}}`}, `does not say "ok": true`},
 		{"gitleaks", Ending{Stdout: `[]`, Stderr: "scanned ~0 bytes (0)"}, "scanned nothing"},
 		{"gitleaks_history", Ending{Stdout: `[]`, Stderr: "0 commits scanned."}, "scanned nothing"},
+		{"gitleaks_history", Ending{Stdout: `[]`, Stderr: "2:51PM ERR [git] fatal: unable to read 0a94\n2:51PM INF 3 commits scanned."}, "left part of its work undone"},
+		{"socket", Ending{Exit: 1, Stdout: `{"ok":true,"data":{"healthy":true,"alerts":{"npm":{"a":{"1":{"type":"t"}}}}}}`}, "yet exited with 1"},
 		{"govulncheck", Ending{Stdout: `{"config":{}}`}, "scanned nothing"},
 		{"sarif", Ending{Stdout: `{"runs":[{"results":null}]}`}, "no results in a run"},
 		{"sarif", Ending{Stdout: `{"runs":[{"invocations":[{"executionSuccessful":false}],"results":[]}]}`}, "not successful"},
@@ -175,4 +177,12 @@ func FuzzJudge(f *testing.F) {
 			t.Fatal("a run differs from itself")
 		}
 	})
+}
+
+func TestInnerModulesAreGaps(t *testing.T) {
+	files := fstest.MapFS{"go.mod": {}, "tools/go.mod": {}, "a/b/go.mod": {}, "a/testdata/go.mod": {}}
+	found, err := tool("govulncheck").Judge(Target{Name: "app", Files: files}, samples["govulncheck"])
+	if diff := cmp.Diff([]string{"a/b (a module of its own)", "tools (a module of its own)"}, found.Gaps); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
 }

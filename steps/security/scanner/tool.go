@@ -7,21 +7,23 @@ package scanner
 import (
 	"fmt"
 	"io/fs"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 )
 
 // A Tool is one scanner.
 type Tool struct {
-	Name    string   // in ids and file names
-	Command []string // the program, and what comes before the tool's own arguments
-	Options []string // the arguments that a plan may replace
-	Exits   []int    // the exit codes that come with a result
-	Needs   string   // a glob; a repository without a match has nothing for this tool
-	Pin     string   // the version that the standard audit demands, if any
-	History bool     // it reads the earlier commits too
+	Name    string            // in ids and file names
+	Command []string          // the program, and what comes before the tool's own arguments
+	Options []string          // the arguments that a plan may replace
+	Exits   []int             // the exit codes that come with a result
+	Needs   string            // a glob; a repository without a match has nothing for this tool
+	Pin     string            // the version that the standard audit demands, if any
+	Env     map[string]string // settings that the caller's own may not replace
+	History bool              // it reads the earlier commits too
 
+	prepare   func(export *os.Root, file string) error
 	arguments func(t Target, options []string) []string
 	version   func(options []string) []string
 	alarms    bool // an exit code other than 0 means that something was found
@@ -50,21 +52,22 @@ func allTools() []Tool {
 	gitleaksVersion := func([]string) []string { return []string{"version"} }
 	return []Tool{{
 		Name: "osv", Pin: "2.6.0", Command: []string{"osv-scanner"}, Exits: []int{0, 1}, alarms: true,
-		arguments: around("scan source -r --format json", "."), checkLog: checkOSVLog, read: readOSV,
+		arguments: around("scan source -r --format json", "."), prepare: dropGitignore, checkLog: checkOSVLog, read: readOSV,
 	}, {
 		Name: "semgrep", Pin: "1.178.0", Command: []string{"semgrep"}, Exits: []int{0},
 		Options:   strings.Fields("--config p/javascript --config p/typescript --config p/nodejs --config p/secrets --config p/github-actions"),
-		arguments: around("scan --metrics=off --quiet --json --timeout 120 --timeout-threshold 0 --jobs 2", "."), read: readSemgrep,
+		arguments: around("scan --metrics=off --quiet --json --timeout 120 --timeout-threshold 0 --jobs 2", "."), prepare: dropGitignore, read: readSemgrep,
 	}, {
 		Name: "zizmor", Pin: "1.30.1", Command: []string{"zizmor"}, Exits: []int{0, 11, 12, 13, 14}, alarms: true, Needs: ".github",
-		arguments: around("--offline --format json", ".github"), checkLog: checkZizmorLog, read: readZizmor,
+		arguments: around("--offline --format json", ".github"), prepare: dropGitignore, checkLog: checkZizmorLog, read: readZizmor,
+		Env: map[string]string{"RUST_LOG": "info"}, // only a warning tells of a workflow that it could not read
 	}, {
 		Name: "codeql", Command: []string{"gh"}, Exits: []int{0}, read: readCodeQL,
 		arguments: func(t Target, options []string) []string {
 			return around("api --paginate --slurp", "repos/"+t.Slug+"/code-scanning/alerts?state=open&per_page=100")(t, options)
 		},
 	}, {
-		Name: "socket", Pin: "1.1.179", Command: []string{"socket"}, Exits: []int{0}, read: readSocket,
+		Name: "socket", Pin: "1.1.179", Command: []string{"socket"}, Exits: []int{0, 1}, alarms: true, read: readSocket,
 		arguments: func(t Target, options []string) []string {
 			// The banner shows part of the token.
 			return around("scan create --no-interactive --json --report --report-level warn", "--repo", t.Name, "--branch", t.Branch,
@@ -72,15 +75,14 @@ func allTools() []Tool {
 		},
 	}, {
 		Name: "gitleaks", Command: []string{"gitleaks"}, Exits: []int{0, 1}, alarms: true, version: gitleaksVersion,
-		arguments: around("dir --no-banner --no-color --redact -f json -r -", "."), read: readGitleaks,
-		checkLog: demand(`scanned ~[1-9]`, "it does not say that it scanned any bytes"),
+		arguments: around("dir --no-banner --no-color --redact -f json -r -", "."), prepare: recode, read: readGitleaks,
+		checkLog: gitleaksLog(`scanned ~[1-9]`, "bytes"),
 	}, {
 		Name: "gitleaks_history", History: true, Command: []string{"gitleaks"}, Exits: []int{0, 1}, alarms: true, version: gitleaksVersion, read: readGitleaks,
 		arguments: func(t Target, options []string) []string {
-			return around("git --no-banner --no-color --redact -f json -r -", "--log-opts", t.Commit, t.Checkout)(t, options)
+			return around("git --no-banner --no-color --redact -f json -r -", "--log-opts", wholeHistory+t.Commit, t.Checkout)(t, options)
 		},
-		// It exits with 0 when git fails.
-		checkLog: demand(`\b[1-9]\d* commits scanned`, "it does not say that it scanned any commits"),
+		checkLog: gitleaksLog(`\b[1-9]\d* commits scanned`, "commits"),
 	}, {
 		Name: "govulncheck", Command: []string{"govulncheck"}, Exits: []int{0}, Needs: "go.mod",
 		arguments: around("-json", "./..."), read: readGovulncheck,
@@ -96,6 +98,10 @@ func allTools() []Tool {
 }
 
 const workflows = ".github/workflows/*.y*ml"
+
+// wholeHistory has `git log` also show what a merge itself added and files marked
+// -diff, and undoes the user's settings that would change what gitleaks reads.
+const wholeHistory = "--diff-merges=remerge --text --root --no-textconv --no-color --pretty=medium --date=default "
 
 // Standard returns the names of the scanners that run when none is named.
 func Standard() []string { return []string{"osv", "semgrep", "zizmor", "codeql"} }
@@ -147,15 +153,6 @@ func Versions(output string) (versions []string) {
 		}
 	}
 	return versions
-}
-
-func demand(pattern, otherwise string) func(string) error {
-	return func(log string) error {
-		if !regexp.MustCompile(pattern).MatchString(log) {
-			return fmt.Errorf("scanned nothing: %s", otherwise)
-		}
-		return nil
-	}
 }
 
 // refuseLog fails on a line by which a tool admits, without failing, that it left something out.
