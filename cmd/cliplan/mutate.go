@@ -50,7 +50,7 @@ func (m *mutateFlags) run(ctx context.Context, c *caller, args []string) error {
 	if err != nil {
 		return err
 	}
-	suite := mutate.Suite{Kinds: kinds(), Jobs: cmp.Or(m.jobs, runtime.GOMAXPROCS(0))}
+	suite := mutate.Suite{Jobs: cmp.Or(m.jobs, runtime.GOMAXPROCS(0))}
 	suite.Engine = func() (*eval.Engine, error) { return c.engine(&m.plans, eval.Options{Jobs: 1}) }
 	suite.Load = func(ctx context.Context, e *eval.Engine) ([]*eval.Program, error) {
 		files, err := c.check(ctx, e, &m.plans, paths)

@@ -25,8 +25,10 @@ func Kind() eval.Kind { return Hooks{}.Kind() }
 type Hooks struct {
 	// Trace returns what is to follow the case at an address, or nil.
 	Trace func(address string) Tracer
-	// Replace returns the machine to run in place of a step's own. Subject is that of its coverage.
-	Replace func(subject string, own *machine.Machine) *machine.Machine
+	// Open is given a step's machine before its cases run. Subject is that of its coverage.
+	Open func(step *eval.Block, subject string, m *machine.Machine)
+	// Observe is told the events of each case, and of the machines that it starts.
+	Observe func(c *eval.Block, e *machine.Event)
 }
 
 // A Tracer is told all that happens in one execution, each stage of the data included.

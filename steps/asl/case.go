@@ -103,7 +103,7 @@ func (t *trial) prepare() (machine.Execution, error) {
 }
 
 func (t *trial) observe(e *machine.Event) {
-	t.meter.observe(e)
+	t.count(e)
 	t.story.observe(e)
 	if t.watches != nil {
 		t.watches.observe(e)

@@ -3,7 +3,6 @@ package asl
 import (
 	"cliplan/eval"
 	"cliplan/steps/asl/machine"
-	"cliplan/steps/asl/origin"
 )
 
 // A Tested is what a command that works on a checked plan can know of one of its steps.
@@ -37,11 +36,4 @@ func BranchPoints(s *machine.State) (rules, catchers, retriers []string) {
 		return all
 	}
 	return names(len(s.Rules), rulePoint), names(len(s.Catchers), catcherPoint), names(len(s.Retriers), retrierPoint)
-}
-
-// with returns the subject with another machine in it.
-func (s *subject) with(m *machine.Machine) *subject {
-	other := *s
-	other.Compiled = &origin.Compiled{Machine: m, Name: s.Name}
-	return &other
 }

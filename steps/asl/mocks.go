@@ -53,6 +53,14 @@ type callee struct {
 	meter          *meter
 }
 
+// count takes an event of the callee's machine.
+func (c *callee) count(e *machine.Event) {
+	c.meter.observe(e)
+	if observe := c.step.hooks.Observe; observe != nil {
+		observe(c.trial.block, e)
+	}
+}
+
 // ask has a call answered by own. A child's call goes first to the case's blocks, if one names it.
 func (c *callee) ask(own, outer *mock.Dispatcher, call *machine.Call) (*mock.Answer, error) {
 	name := call.State.Name
@@ -144,7 +152,7 @@ func (t *trial) start(s *step, call *machine.Call) (machine.Answer, error) {
 	}
 	t.depth++
 	defer func() { t.depth-- }()
-	return s.Start(t.ctx, call, machine.Execution{Context: context, Task: child.task, Read: child.read, Observe: child.meter.observe, NoFiles: true})
+	return s.Start(t.ctx, call, machine.Execution{Context: context, Task: child.task, Read: child.read, Observe: child.count, NoFiles: true})
 }
 
 func (c *callee) read(call *machine.Call) (machine.Dataset, error) {

@@ -28,16 +28,12 @@ type step struct {
 
 func (hooks Hooks) open(_ context.Context, b *eval.Block) (eval.Result, error) {
 	s := &step{block: b, hooks: hooks, rebuilt: b.AwaitsBuild(), children: map[*step]*meter{}}
-	load := checked
-	if s.rebuilt {
-		load = compile
-	}
-	subject, diags := load(b)
+	subject, diags := compiledOnce(b, s.rebuilt)
 	if subject == nil {
 		return eval.Result{}, diags
 	}
-	if hooks.Replace != nil {
-		subject = subject.with(hooks.Replace(subject.id, subject.Machine))
+	if hooks.Open != nil {
+		hooks.Open(b, subject.id, subject.Machine)
 	}
 	s.subject, s.meter, s.mocks, s.readers = subject, newMeter(subject), Mocks().Open(b), Readers().Open(b)
 	return eval.Result{Handle: s, Child: s.runCase, Finish: s.finish}, nil

@@ -76,14 +76,22 @@ func checked(step *eval.Block) (*subject, hcl.Diagnostics) {
 	if !step.Known("definition", "template", "resource", "type", "substitutions") {
 		return nil, nil
 	}
-	type key struct{ plan, address, settings string }
+	return compiledOnce(step, false)
+}
+
+// compiledOnce is compile, once before the plan's builds and once after them.
+func compiledOnce(step *eval.Block, rebuilt bool) (*subject, hcl.Diagnostics) {
+	type key struct {
+		plan, address, settings string
+		rebuilt                 bool
+	}
 	type compilation struct {
 		subject *subject
 		diags   hcl.Diagnostics
 	}
 	o, _, _ := originOf(step)
 	settings := fmt.Sprintf("%q", []string{o.Definition, o.Template, o.Resource, step.String("type"), value.JSON(o.Substitutions)})
-	c := eval.Once(step.Engine(), key{step.Plan().Name, step.Address(), settings}, func() (c compilation) {
+	c := eval.Once(step.Engine(), key{step.Plan().Name, step.Address(), settings, rebuilt}, func() (c compilation) {
 		c.subject, c.diags = compile(step)
 		return c
 	})

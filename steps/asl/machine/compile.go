@@ -36,8 +36,6 @@ type Options struct {
 	Type Type
 	// Substitutions fills ${Placeholder}s. One that it lacks gets a plausible value.
 	Substitutions *value.Object
-
-	edited bool // by Machine.Edit, which may cut states off
 }
 
 type compiler struct {
@@ -51,6 +49,7 @@ type compiler struct {
 	raised       map[string]bool // built when first needed
 	filled       map[*value.Node]filling
 	placeholders map[string]bool
+	unchanged    []*Flow // that an Edit leaves as they are
 }
 
 // A link is a field that names a state, which may be defined further down.
@@ -83,7 +82,7 @@ func Compile(source *lang.Source, tree *value.Node, options Options) (*Machine, 
 	if !c.diags.HasErrors() {
 		c.checkVariables()
 	}
-	if c.diags.HasErrors() {
+	if m.jsonata, m.filled = c.jsonata, c.filled; c.diags.HasErrors() {
 		m = nil
 	}
 	return m, lang.Sorted(c.diags)
@@ -114,6 +113,9 @@ func (c *compiler) top() {
 // flow compiles StartAt and States, and closes f. It returns nil if there are no
 // states, for an error or because a placeholder stands for them.
 func (c *compiler) flow(f *fields, owner *State, index int) *Flow {
+	if i := slices.IndexFunc(c.unchanged, func(flow *Flow) bool { return flow.Node == f.node }); i >= 0 {
+		return c.unchanged[i]
+	}
 	flow := &Flow{Owner: owner, Index: index, Node: f.node}
 	outerLinks, outerState := c.links, c.state
 	defer func() { c.links, c.state = outerLinks, outerState }()
@@ -224,7 +226,7 @@ func (c *compiler) checkReach(flow *Flow) {
 	var ends []*State
 	before := map[*State][]*State{}
 	for _, s := range flow.States {
-		if !reached[s] && !c.options.edited {
+		if !reached[s] {
 			c.keyErrorf(s.Node, "asl/unreachable-state", "no transition leads to the state %q", s.Name)
 		}
 		if s.Next == nil && s.Kind != Choice {

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"cliplan/eval/jsonata"
@@ -47,57 +46,6 @@ func QueryFunctions(id string) map[string]*jsonata.Function {
 	functions := maps.Clone(addedFunctions())
 	functions["uuid"] = jsonata.NewFunction("<:s>", func(jsonata.Call) (value.Value, error) { return value.String(id), nil })
 	return functions
-}
-
-// Edit returns the machine whose definition has another value at one place, or
-// with nil nothing there. It returns nil if AWS would refuse that definition for
-// anything but states that can no longer be reached. The place is a node of Tree.
-func (m *Machine) Edit(at *value.Node, v value.Value) *Machine {
-	edited, found := replaced(m.written, m.Tree, at, v)
-	if !found || edited == nil {
-		return nil
-	}
-	options := m.options
-	options.edited = true
-	other, _ := Compile(m.Source, edited, options)
-	return other
-}
-
-// replaced returns written with v in place of the node that filled has as at.
-func replaced(written, filled, at *value.Node, v value.Value) (_ *value.Node, found bool) {
-	if filled == at {
-		if v == nil {
-			return nil, true
-		}
-		n := value.NodeOf(v, written.Span)
-		n.Key, n.KeySpan = written.Key, written.KeySpan
-		return n, true
-	}
-	if len(written.Children) != len(filled.Children) {
-		return nil, false
-	}
-	for i, child := range filled.Children {
-		next, found := replaced(written.Children[i], child, at, v)
-		if !found {
-			continue
-		}
-		n := *written
-		if n.Children = slices.Clone(n.Children); next == nil {
-			n.Children = slices.Delete(n.Children, i, i+1)
-		} else {
-			n.Children[i] = next
-		}
-		list, object := value.List{}, value.NewObject(0)
-		for _, child := range n.Children {
-			list = append(list, child.Value)
-			object.Set(child.Key, child.Value)
-		}
-		if n.Value = object; written.Value.Kind() == value.ListKind {
-			n.Value = list
-		}
-		return &n, true
-	}
-	return nil, false
 }
 
 // With returns the machine with a value for a placeholder, or nil if that has one

@@ -29,7 +29,7 @@ const (
 
 func (t Type) String() string { return [...]string{"STANDARD", "EXPRESS"}[t] }
 
-// A Machine is a compiled definition. Nothing in it may be changed.
+// A Machine is a compiled definition. Only Edit may change it.
 type Machine struct {
 	Type   Type
 	Source *lang.Source // where every range and span lies
@@ -45,6 +45,8 @@ type Machine struct {
 	byName  map[string]*State
 	written *value.Node // Tree, with its placeholders
 	options Options
+	jsonata bool
+	filled  map[*value.Node]filling
 }
 
 // State returns the state with a name, at any depth, or nil.

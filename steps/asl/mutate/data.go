@@ -16,15 +16,20 @@ func (l *lister) fields(holder *value.Node) {
 	for _, n := range holder.Children {
 		switch n.Key {
 		case "Branches", "Iterator", "ItemProcessor", "Comment", "Result", "Retry":
-		case "Choices", "Catch":
-			for i, entry := range n.Children {
-				if n.Key == "Choices" || !l.state.Catchers[i].Dead {
-					l.fields(entry)
+		case "Choices":
+			for _, rule := range n.Children {
+				l.fields(rule)
+			}
+		case "Catch":
+			for i, catcher := range l.state.Catchers {
+				if l.shows = (event{machine.Caught, i}); !catcher.Dead {
+					l.fields(catcher.Node)
 				}
 			}
+			l.shows = event{kind: machine.Entered}
 		case "InputPath", "OutputPath", "ResultPath", "ItemsPath":
 			if n.Value != value.String("$") {
-				l.add(Path, n, n, nil, "%s %s is dropped", n.Key, strings.Trim(value.JSON(n.Value), `"`))
+				l.add(Path, n, nil, "%s %s is dropped", n.Key, strings.Trim(value.JSON(n.Value), `"`))
 			}
 		default:
 			l.expressions(n)
@@ -44,29 +49,23 @@ func (l *lister) expressions(n *value.Node) {
 	}
 }
 
-// jsonPath has a field read what lies around the value that it should.
+// jsonPath has a field read what lies around the value that it should. A function would
+// refuse that whatever the cases expect, so a call that reads data becomes a constant.
 func (l *lister) jsonPath(n *value.Node, text string) {
-	var paths []*jsonpath.Path
 	if call, err := intrinsic.Parse(text); err == nil {
-		paths = slices.Collect(call.Paths())
-	} else if p, err := jsonpath.Parse(text); err == nil {
-		paths = append(paths, p)
-	}
-	for _, p := range paths {
-		written := p.String()
-		cut := strings.LastIndexAny(written, ".[")
-		if cut <= 0 || !p.IsReference() {
-			continue
+		if len(slices.Collect(call.Paths())) > 0 {
+			l.add(Path, n, value.String("States.Format('other')"), "%s is a constant instead of %s", n.Key, brief(text))
 		}
-		// A function would refuse the outer value, whatever the cases expect, so it gets a constant.
-		outer, verb := strings.TrimSuffix(written[:cut], "."), "reads"
-		if intrinsic.IsCall(text) {
-			outer, verb = "'other'", "passes"
-		}
-		l.add(Path, n, n, value.String(strings.Replace(text, written, outer, 1)), "%s %s %s instead of %s", n.Key, verb, outer, written)
 		return
 	}
+	p, err := jsonpath.Parse(text)
+	if cut := strings.LastIndexAny(text, ".["); err == nil && cut > 0 && p.IsReference() {
+		outer := strings.TrimSuffix(text[:cut], ".")
+		l.add(Path, n, value.String(outer), "%s reads %s instead of %s", n.Key, outer, text)
+	}
 }
+
+func brief(text string) string { return value.Clip(strings.Join(strings.Fields(text), " "), 70) }
 
 // A swap is another operator for a JSONata one.
 type swap struct {
@@ -85,23 +84,33 @@ func swapsFor(operator jsonata.Operator) []swap {
 	}[operator]
 }
 
+// isIdle reports whether an operator and its opposite both leave the left side as it is.
+func isIdle(n *jsonata.Node) bool {
+	switch right := n.Operands[1].Value; n.Op {
+	case jsonata.Add, jsonata.Subtract:
+		return right != nil && value.Equal(right, value.Int(0))
+	case jsonata.Multiply, jsonata.Divide:
+		return right != nil && value.Equal(right, value.Int(1))
+	}
+	return false
+}
+
 // query changes each operator of a JSONata expression, or the end of one that is only a path.
 func (l *lister) query(n *value.Node, text string) {
 	expr, err := jsonata.Compile(text)
 	if err != nil {
 		return
 	}
-	brief := func(text string) string { return value.Clip(strings.Join(strings.Fields(text), " "), 70) }
 	before := len(l.mutants)
 	jsonata.Walk(expr.Root(), func(node *jsonata.Node) bool {
-		if node.Kind == jsonata.BinaryNode {
+		if node.Kind == jsonata.BinaryNode && !isIdle(node) {
 			for _, s := range swapsFor(node.Op) {
 				head, tail := text[:node.Offset], text[node.Offset+len(node.Op.String()):]
 				near := strings.ToValidUTF8(head[max(len(head)-30, 0):], "")
 				if len(head) > 30 {
 					near = value.Ellipsis + near
 				}
-				l.add(s.class, n, n, value.String("{%"+head+s.operator+tail+"%}"), "%s becomes %s in %s", node.Op, s.operator, brief(near+text[node.Offset:]))
+				l.add(s.class, n, value.String("{%"+head+s.operator+tail+"%}"), "%s becomes %s in %s", node.Op, s.operator, brief(near+text[node.Offset:]))
 			}
 		}
 		return true
@@ -110,11 +119,11 @@ func (l *lister) query(n *value.Node, text string) {
 	switch last := len(root.Operands) - 1; {
 	case len(l.mutants) > before:
 	case n.Key == "Condition":
-		l.add(Comparison, n, n, value.String("{% $not("+text+") %}"), "%s is negated", brief(text))
+		l.add(Comparison, n, value.String("{% $not("+text+") %}"), "%s is negated", brief(text))
 	case root.Kind == jsonata.PathNode && last > 1 && root.Operands[last].Kind == jsonata.NameNode:
 		outer := strings.TrimRight(text[:root.Operands[last].Offset], ". \t\n`")
-		l.add(Path, n, n, value.String("{%"+outer+" %}"), "%s reads %s instead of %s", n.Key, brief(outer), brief(text))
+		l.add(Path, n, value.String("{%"+outer+" %}"), "%s reads %s instead of %s", n.Key, brief(outer), brief(text))
 	default:
-		l.add(Path, n, n, value.String("other"), "%s is a constant instead of %s", n.Key, brief(text))
+		l.add(Path, n, value.String("other"), "%s is a constant instead of %s", n.Key, brief(text))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"cliplan/lang"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -35,54 +36,74 @@ type Mutant struct {
 	Range  hcl.Range
 
 	at *value.Node
-	to value.Value // or nil to drop it
+	to *value.Member // or nil to drop it
+	// shows is the event without which a case cannot tell it from the original.
+	shows event
 }
 
-// A lister gathers the mutants of one machine.
+// An event is something that happens in a state: with Chose, Erred or Caught, to one rule, retrier or catcher.
+type event struct {
+	kind  machine.EventKind
+	index int
+}
+
+// A lister gathers the mutants of one state.
 type lister struct {
-	machine *machine.Machine
+	source  *lang.Source
 	state   *machine.State
+	shows   event // for the mutants being added
 	mutants []Mutant
 }
 
-// Mutants returns the changes to try on a machine, in source order. AWS may refuse some.
-func Mutants(m *machine.Machine) []Mutant {
-	l := &lister{machine: m}
-	for _, l.state = range m.States {
-		l.transitions()
-		l.handlers()
-		for _, rule := range l.state.Rules {
-			if rule.Condition != nil && !l.state.JSONata {
-				l.condition(rule.Condition)
-			}
+// mutantsOf returns the changes to try on one state of a machine. AWS may refuse some.
+func mutantsOf(m *machine.Machine, s *machine.State) []Mutant {
+	l := &lister{source: m.Source, state: s}
+	l.transitions()
+	l.handlers()
+	l.shows = event{kind: machine.Entered}
+	for _, rule := range s.Rules {
+		if rule.Condition != nil && !s.JSONata {
+			l.condition(rule.Condition)
 		}
-		l.fields(l.state.Node)
 	}
-	slices.SortStableFunc(l.mutants, func(a, b Mutant) int { return cmp.Compare(a.Range.Start.Line, b.Range.Start.Line) })
+	l.fields(s.Node)
 	return l.mutants
 }
 
-// add notes a change of one node, and reports it where another stands.
-func (l *lister) add(class Class, at, shown *value.Node, to value.Value, format string, args ...any) {
+// add notes another value for a node, or with nil its loss.
+func (l *lister) add(class Class, at *value.Node, to value.Value, format string, args ...any) {
+	var member *value.Member
+	if to != nil {
+		member = new(value.M(at.Key, to))
+	}
+	l.note(class, at, at, member, fmt.Sprintf(format, args...))
+}
+
+// note keeps a change of one node, unless it is none, and reports it where another stands.
+func (l *lister) note(class Class, at, shown *value.Node, to *value.Member, change string) {
+	if to != nil && to.Key == at.Key && value.Equal(to.Value, at.Value) {
+		return
+	}
 	span := shown.Span
 	if shown.Key != "" {
 		span = shown.KeySpan
 	}
-	l.mutants = append(l.mutants, Mutant{class, l.state.Name, fmt.Sprintf(format, args...), l.machine.Source.Range(span), at, to})
+	l.mutants = append(l.mutants, Mutant{class, l.state.Name, change, l.source.Range(span), at, to, l.shows})
 }
 
 func (l *lister) redirect(n *value.Node, from, to *machine.State) {
-	l.add(Next, n, n, value.String(to.Name), "%s goes to %q instead of %q", n.Key, to.Name, from.Name)
+	l.add(Next, n, value.String(to.Name), "%s goes to %q instead of %q", n.Key, to.Name, from.Name)
 }
 
 // transitions skips the next state, and sends each rule and catcher where a sibling goes.
 func (l *lister) transitions() {
 	s := l.state
+	l.shows = event{kind: machine.Exited}
 	if next := s.Next; next != nil && next.Next != nil && next.Next != next {
 		l.redirect(s.Node.Get("Next"), next, next.Next)
 	} else if next != nil {
 		n := s.Node.Get("Next")
-		l.add(Next, s.Node, n, renamed(s.Node, "Next", "End", value.Bool(true)), "it ends here instead of going to %q", next.Name)
+		l.note(Next, n, n, new(value.M("End", value.Bool(true))), fmt.Sprintf("it ends here instead of going to %q", next.Name))
 	}
 	targets := s.Successors()
 	elsewhere := func(n *value.Node, own int) {
@@ -94,32 +115,28 @@ func (l *lister) transitions() {
 		}
 	}
 	for i, rule := range s.Rules {
+		l.shows = event{machine.Chose, i}
 		elsewhere(cmp.Or(rule.Node.Get("Next"), rule.Node), i)
 	}
 	for i, catcher := range s.Catchers {
-		if !catcher.Dead {
+		if l.shows = (event{machine.Caught, i}); !catcher.Dead {
 			elsewhere(catcher.Node.Get("Next"), len(targets)-len(s.Catchers)+i)
 		}
 	}
 }
 
-// renamed returns an object with another key, and value, in place of one.
-func renamed(n *value.Node, key, to string, v value.Value) value.Value {
-	o := n.Value.(*value.Object).Clone()
-	o.Delete(key)
-	o.Set(to, v)
-	return o
-}
-
 func (l *lister) handlers() {
-	for _, r := range l.state.Retriers {
-		if !r.Dead {
-			l.add(Retry, r.Node, r.Node, nil, "the retrier for %s is dropped", value.Clip(strings.Join(r.Errors, ", "), 60))
+	retriers := l.state.Retriers
+	for i, r := range retriers {
+		// One that never retries matters only by keeping errors from those after it.
+		idle := !slices.ContainsFunc(retriers[i:], func(r *machine.Retrier) bool { return r.MaxAttempts > 0 && !r.Dead })
+		if l.shows = (event{machine.Erred, i}); !r.Dead && !idle {
+			l.add(Retry, r.Node, nil, "the retrier for %s is dropped", value.Clip(strings.Join(r.Errors, ", "), 60))
 		}
 	}
-	for _, c := range l.state.Catchers {
-		if !c.Dead {
-			l.add(Catch, c.Node, c.Node, nil, "the catcher for %s is dropped", value.Clip(strings.Join(c.Errors, ", "), 60))
+	for i, c := range l.state.Catchers {
+		if l.shows = (event{machine.Caught, i}); !c.Dead {
+			l.add(Catch, c.Node, nil, "the catcher for %s is dropped", value.Clip(strings.Join(c.Errors, ", "), 60))
 		}
 	}
 }
@@ -127,7 +144,7 @@ func (l *lister) handlers() {
 func (l *lister) condition(c *machine.Condition) {
 	field := c.Node.Get(c.Operator)
 	become := func(class Class, operator string) {
-		l.add(class, c.Node, field, renamed(c.Node, c.Operator, operator, field.Value), "%s becomes %s", c.Operator, operator)
+		l.note(class, field, field, new(value.M(operator, field.Value)), c.Operator+" becomes "+operator)
 	}
 	for _, operand := range c.Operands {
 		l.condition(operand)
@@ -138,14 +155,14 @@ func (l *lister) condition(c *machine.Condition) {
 	case c.Operands != nil:
 		for i := 0; i < len(c.Operands) && len(c.Operands) > 1; i++ {
 			n := c.Operands[i].Node
-			l.add(Comparison, n, n, nil, "part %d of this %s is dropped", i+1, c.Operator)
+			l.add(Comparison, n, nil, "part %d of this %s is dropped", i+1, c.Operator)
 		}
 		if len(c.Operands) > 1 {
 			become(Comparison, map[string]string{"And": "Or", "Or": "And"}[c.Operator])
 		}
 	case c.OperandPath == nil && c.Operand.Kind() == value.BoolKind:
 		flipped := !c.Operand.(value.Bool)
-		l.add(Comparison, field, field, flipped, "%s of %s becomes %t", c.Operator, c.Variable, flipped)
+		l.add(Comparison, field, flipped, "%s of %s becomes %t", c.Operator, c.Variable, flipped)
 	case strings.Contains(c.Operator, "ThanEquals"):
 		become(Boundary, strings.Replace(c.Operator, "ThanEquals", "Than", 1))
 		become(Comparison, strings.NewReplacer("LessThanEquals", "GreaterThan", "GreaterThanEquals", "LessThan").Replace(c.Operator))
@@ -167,10 +184,10 @@ func (l *lister) negate(c *machine.Condition, field *value.Node) {
 			rest.Set(key, v)
 		}
 	}
-	l.add(Comparison, c.Node, field, rest.With("Not", test), "%s of %s is negated", c.Operator, c.Variable)
+	l.note(Comparison, c.Node, field, new(value.M(c.Node.Key, rest.With("Not", test))), fmt.Sprintf("%s of %s is negated", c.Operator, c.Variable))
 	if n, ok := c.Operand.(value.Number); ok {
 		if next, err := value.FromRat(new(big.Rat).Add(n.Rat(), big.NewRat(1, 1))); err == nil {
-			l.add(Boundary, field, field, next, "%s compares with %v instead of %v", c.Operator, next, n)
+			l.add(Boundary, field, next, "%s compares with %v instead of %v", c.Operator, next, n)
 		}
 	}
 }

@@ -1,0 +1,16 @@
+package eval
+
+// Again forgets the program's last run, which has ended, and selects some of its
+// blocks for another, each with all that it holds and needs. They are given by their
+// places in AllEntries. What Once has made is kept.
+func (p *Program) Again(entries []int) *Selection {
+	for _, n := range p.nodes {
+		if n.listed {
+			n.progress = progress{position: n.position}
+		}
+	}
+	for _, i := range entries {
+		p.nodes[i].wantWhole()
+	}
+	return &Selection{Programs: []*Program{p}, partial: true}
+}
