@@ -6,8 +6,9 @@ package eval
 func (p *Program) Again(entries []int) *Selection {
 	for _, n := range p.nodes {
 		if n.listed {
-			n.progress = progress{position: n.position}
+			n.progress = progress{}
 		}
+		n.position = n.order
 	}
 	for _, i := range entries {
 		p.nodes[i].wantWhole()
