@@ -25,6 +25,7 @@ func machineRaces() []Race {
 		}},
 		{"machine-nested", "Maps in a Map, 1,000,000 inner iterations", func(d *Desk) []Tool { return growth(d, nestedPlan, 10_000) }},
 		{"machine-long", "100 cases through 500 states", func(d *Desk) []Tool { return growth(d, longPlan, 500) }},
+		{"machine-longer", "100 cases through 5,000 states", func(d *Desk) []Tool { return growth(d, longPlan, 5000) }},
 		{"machine-lint", "lint of the real definitions, in one call", definitionsRace},
 		{"machine-map-growth", "Distributed Map, 1,000,000 items", func(d *Desk) []Tool { return growth(d, mapPlan, 1_000_000) }},
 	}

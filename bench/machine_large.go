@@ -47,7 +47,8 @@ state_machine "nested" {
 `, children, 100*children)))
 }
 
-// longPlan has a chain of Tasks, each with a mock of its own.
+// longPlan has a chain of Tasks, each with a mock of its own. It is an Express
+// workflow, since the history of a Standard one has no room for 5,000 Tasks.
 func longPlan(d *Desk, length int) Tool {
 	var states, mocks strings.Builder
 	for i := range length {
@@ -58,6 +59,7 @@ func longPlan(d *Desk, length int) Tool {
 	return d.Cliplan(100, "run", d.Write(fmt.Sprintf("long%d.hcl", length), fmt.Sprintf(`
 state_machine "long" {
   definition = %q
+  type       = "EXPRESS"
 %s
   case "through" {
     for_each = range(100)
