@@ -39,6 +39,15 @@ func markOf(content []byte) Mark {
 	return UTF16Mark
 }
 
+// Unmark is Text for content that is already a string. It also names the mark.
+func Unmark(content string) (string, Mark) {
+	mark := markOf([]byte(content[:min(len(content), 4)]))
+	if mark == Unmarked {
+		return content, mark
+	}
+	return Text([]byte(content)), mark
+}
+
 // Content is the reverse of Text. Text that starts like a byte order mark gets a real one before it.
 func Content(text string) []byte {
 	content := []byte(text)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/metrics"
 	"strings"
 	"time"
 
@@ -128,7 +126,8 @@ func supervise(parent context.Context, work func(context.Context) error) error {
 	}()
 	start, ticker := time.Now(), time.NewTicker(2*time.Millisecond)
 	defer ticker.Stop()
-	var heap heapWatch
+	var heap limit.HeapWatch
+	defer heap.Stop()
 	for {
 		select {
 		case err := <-done:
@@ -143,30 +142,8 @@ func supervise(parent context.Context, work func(context.Context) error) error {
 			return fmt.Errorf("the query was stopped: %w", context.Cause(parent))
 		case time.Since(start) > limit.QueryTime.Duration():
 			return limit.QueryTime.Exceeded("the query's time")
-		case heap.overgrown():
+		case heap.Overgrown(limit.QueryMemory):
 			return limit.QueryMemory.Exceeded("the query's memory")
 		}
 	}
-}
-
-// A heapWatch follows the growth of the heap since it first looked. Go cannot
-// tell whose memory that is, so garbage is collected before a query is blamed.
-type heapWatch struct{ base, recheck int64 }
-
-func (w *heapWatch) overgrown() bool {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	read := func() int64 { metrics.Read(sample); return int64(sample[0].Value.Uint64()) }
-	most, now := limit.QueryMemory.Max, read()
-	if w.base == 0 || now < w.base {
-		w.base, w.recheck = now, now+most
-	}
-	if now <= w.recheck {
-		return false
-	}
-	if now-w.base <= 3*most/2 || now <= 3*w.base { // else it is more than garbage can explain
-		runtime.GC()
-		now = read()
-	}
-	w.recheck = max(w.recheck, now+most/4)
-	return now-w.base > most
 }

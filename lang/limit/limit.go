@@ -51,6 +51,7 @@ var (
 	QueryTime    = declare("query_time", "time that one call of jq() or jsonata() may take", Time, int64(30*time.Second))
 	QueryMemory  = declare("query_memory", "memory that one jq query may use", Bytes, 512<<20)
 	Transitions  = declare("transitions", "transitions in one execution where AWS has no history limit", Count, 1_000_000)
+	MachineHeap  = declare("machine_memory", "memory that one execution of a state machine may use", Bytes, 768<<20)
 	ReaderValues = declare("reader_values", "items, and fields of items, that one ItemReader decodes", Count, 20_000_000)
 	MCPList      = declare("mcp_list", "entries, and pages, in one list from an MCP server", Count, 10_000)
 	LeakPaths    = declare("leak_paths", "files and folders in one leak scan", Count, 1_000_000)

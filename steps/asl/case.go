@@ -31,6 +31,7 @@ type trial struct {
 	trail   *trail
 	tracer  Tracer
 
+	objects   map[*machine.Reader]*value.Object // what each was last given
 	outcome   *machine.Outcome
 	surprised bool          // the execution was to succeed, and did not
 	stuck     []report.Note // the call that nothing answered
@@ -205,11 +206,25 @@ func (t *trial) explain(r *report.Result) {
 		first.Marks = append(first.Marks, failureMarks(t.outcome.Failure, first.Message == headline(t.outcome))...)
 		r.Notes = append(r.Notes, failureNotes(t.outcome.Failure)...)
 	}
-	r.Notes = append(r.Notes, t.stuck...)
+	r.Notes = slices.Concat(r.Notes, t.stuck, t.doubts())
 	first.Detail = strings.TrimSpace(t.story.lastEvents(t.stuck != nil) + "\n" + first.Detail)
 	if t.surprised && r.Status == report.Failed {
 		fold(r)
 	}
+}
+
+// doubts says where the case's S3 objects were not read as their author may think.
+func (t *trial) doubts() (notes []report.Note) {
+	const most = 3
+	var all []string
+	for reader, objects := range t.objects {
+		all = append(all, reader.Doubts(objects)...)
+	}
+	slices.Sort(all)
+	for _, doubt := range all[:min(len(all), most)] {
+		notes = append(notes, report.Note{Label: "note", Text: doubt})
+	}
+	return notes
 }
 
 // fold leaves a line for each of the checks that failed after the execution did, since they only follow from that.

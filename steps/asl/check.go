@@ -72,7 +72,7 @@ func checkMocks(s *subject, step *eval.Block) hcl.Diagnostics {
 		diags = append(diags, checkMock(s.State(mock.NameOf(m)), m)...)
 	}
 	for _, r := range Readers().Written(step) {
-		diags = append(diags, checkReader(r)...)
+		diags = append(diags, checkReader(s.State(mock.NameOf(r)), r)...)
 	}
 	return diags
 }
@@ -123,16 +123,25 @@ func checkMock(task *machine.State, m *eval.Block) hcl.Diagnostics {
 	return nil
 }
 
-func checkReader(r *eval.Block) hcl.Diagnostics {
+// checkReader finds the mistakes in what a reader supplies to a state, which is nil unless it names just one.
+func checkReader(s *machine.State, r *eval.Block) (diags hcl.Diagnostics) {
 	if items := r.Value("items"); items != nil && !slices.Contains([]value.Kind{value.ListKind, value.ObjectKind, value.UnknownKind, value.NullKind}, items.Kind()) {
 		return r.Errorf("items", "type", "items must be a list or an object, got %s; text to parse goes in objects", value.Describe(items))
 	}
+	setting, objects := "objects", r.Object("objects")
 	if paths := r.Object("files"); paths != nil && r.Known("files") {
-		if _, err := load(r.Engine().Files, paths); err != nil {
+		var err error
+		if objects, err = load(r.Engine().Files, paths); err != nil {
 			return r.Unreadable("files", err)
 		}
+		setting = "files"
 	}
-	return nil
+	if r.Engine().Linting && s != nil && hasReader(s) && r.Known(setting) {
+		for _, doubt := range s.Map.Reader.Doubts(objects) {
+			diags = append(diags, lang.Warnf(r.Range(setting), "asl/misread-object", "%s", doubt))
+		}
+	}
+	return diags
 }
 
 // checkExpectations looks at the states and statuses that apply to a step or a case.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"unsafe"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -167,6 +168,12 @@ func (c *callee) read(call *machine.Call) (machine.Dataset, error) {
 			return data, given.Mock.Unreadable("files", err)
 		}
 	}
+	if data.Objects != nil {
+		if c.trial.objects == nil {
+			c.trial.objects = map[*machine.Reader]*value.Object{}
+		}
+		c.trial.objects[call.State.Map.Reader] = data.Objects
+	}
 	return data, nil
 }
 
@@ -182,7 +189,7 @@ func load(files *lang.Files, paths *value.Object) (*value.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		objects.Set(key, value.String(content))
+		objects.Set(key, value.String(unsafe.String(unsafe.SliceData(content), len(content)))) // nothing else holds these bytes
 	}
 	return objects, nil
 }

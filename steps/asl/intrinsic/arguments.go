@@ -11,6 +11,9 @@ import (
 // maxText is AWS's bound on what the Base64 and hash functions take, in characters.
 const maxText = 10_000
 
+// maxArguments bounds one call's arguments, well above the 256 KiB that AWS documents for the array functions.
+const maxArguments = 4 << 20
+
 // arguments hands a function its arguments by type. It keeps the first
 // refusal and gives zero values after one, so functions read straight through.
 type arguments struct {

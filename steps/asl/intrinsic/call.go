@@ -117,12 +117,19 @@ func (c *Call) Eval(env Env) (value.Value, error) {
 		return nil, err
 	}
 	args := arguments{call: c, env: env, values: make(value.List, len(c.Args))}
+	size := 0
 	for i, arg := range c.Args {
 		v, err := arg.eval(env)
 		if err != nil {
 			return nil, err
 		}
 		args.values[i] = v
+		// One that takes any number of arguments could multiply a large value.
+		if c.function.most == anyNumber {
+			if size += value.Size(v, maxArguments); size > maxArguments {
+				return nil, c.refusal("", "the arguments are larger than %d MiB together", maxArguments>>20)
+			}
+		}
 	}
 	result := c.function.apply(&args)
 	if args.err != nil {

@@ -11,6 +11,8 @@ import (
 // maxRange is AWS's bound on the result of States.ArrayRange.
 const maxRange = 1000
 
+const anyNumber = math.MaxInt
+
 type function struct {
 	name        string
 	least, most int
@@ -18,7 +20,7 @@ type function struct {
 }
 
 var functions = []function{
-	{"States.Array", 0, math.MaxInt, array},
+	{"States.Array", 0, anyNumber, array},
 	{"States.ArrayContains", 2, 2, arrayContains},
 	{"States.ArrayGetItem", 2, 2, arrayGetItem},
 	{"States.ArrayLength", 1, 1, arrayLength},
@@ -27,7 +29,7 @@ var functions = []function{
 	{"States.ArrayUnique", 1, 1, arrayUnique},
 	{"States.Base64Decode", 1, 1, base64Decode},
 	{"States.Base64Encode", 1, 1, base64Encode},
-	{"States.Format", 1, math.MaxInt, formatText},
+	{"States.Format", 1, anyNumber, formatText},
 	{"States.Hash", 2, 2, hashText},
 	{"States.JsonMerge", 3, 3, jsonMerge},
 	{"States.JsonToString", 1, 1, jsonToString},

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"cliplan/lang/value"
+	"cliplan/steps/asl/machine/s3file"
 )
 
 // AWS's limits on a Map state.
@@ -179,9 +180,9 @@ func (f *fields) readerConfig(r *Reader) {
 	r.ManifestType = f.choice("ManifestType", "ATHENA_DATA", "S3_INVENTORY")
 	r.Flatten = f.choice("Transformation", "NONE", "LOAD_AND_FLATTEN") == "LOAD_AND_FLATTEN"
 	r.maxItems = f.numberSetting("MaxItems", bounds{min: 0, max: maxItems})
-	delimiters := []string{"COMMA", "PIPE", "SEMICOLON", "SPACE", "TAB"}
+	delimiters := s3file.DelimiterNames()
 	if i := slices.Index(delimiters, f.choice("CSVDelimiter", delimiters...)); i >= 0 {
-		r.Delimiter = ",|; \t"[i]
+		r.Delimiter = s3file.Delimiters[i]
 	}
 	headers := f.texts("CSVHeaders")
 	if f.choice("CSVHeaderLocation", "FIRST_ROW", "GIVEN") == "GIVEN" {

@@ -69,3 +69,10 @@ func (b *Branch) stage(field *value.Node, data value.Value) {
 		b.emit(Event{Kind: Staged, Stage: field.Key, Data: data})
 	}
 }
+
+// stageAll is stage for data that is made only if somebody asks for it.
+func (b *Branch) stageAll(field *value.Node, data sequence) {
+	if b.run.Stages {
+		b.stage(field, data.slice(0, data.count))
+	}
+}

@@ -12,7 +12,7 @@ import (
 // as far as its first call or wait, which is where AWS would abort it.
 type fork struct {
 	owner   *Branch
-	inputs  value.List
+	inputs  sequence
 	limit   int // of branches at once
 	started int
 	running []*Branch
@@ -29,31 +29,28 @@ func (b *Branch) parallel() *Failure {
 	if failure != nil {
 		return failure
 	}
-	inputs := make(value.List, len(b.state.Flows))
-	for i := range inputs {
-		inputs[i] = input
-	}
+	inputs := sequence{len(b.state.Flows), func(int) value.Value { return input }}
 	b.execution.events++
-	b.split(&fork{inputs: inputs, limit: len(inputs)})
+	b.split(&fork{inputs: inputs, limit: inputs.count})
 	return nil
 }
 
 // split starts f, and leaves b waiting for it.
 func (b *Branch) split(f *fork) {
-	b.emit(Event{Kind: Forked, Index: len(f.inputs)})
+	b.emit(Event{Kind: Forked, Index: f.inputs.count})
 	if b.sleep(0, nil); b.doomed {
 		return
 	}
 	f.owner, b.fork, b.forked = b, f, true
 	if f.mapRun == nil {
-		f.outputs = make(value.List, len(f.inputs))
+		f.outputs = make(value.List, f.inputs.count)
 	}
 	f.proceed()
 }
 
 // proceed creates the next branch if there is room for one, or joins once none is left.
 func (f *fork) proceed() {
-	last := len(f.inputs)
+	last := f.inputs.count
 	if f.failure != nil {
 		last = min(last, f.limit)
 	}
@@ -72,7 +69,7 @@ func (f *fork) spawn() {
 	b, own := f.blank()
 	*b = Branch{
 		Parent: owner, Index: f.started, run: r, execution: owner.execution, member: f, slot: len(f.running), depth: owner.depth + 1,
-		state: s.Flows[min(f.started, len(s.Flows)-1)].Start, input: f.inputs[f.started], next: (*Branch).begin,
+		state: s.Flows[min(f.started, len(s.Flows)-1)].Start, input: f.inputs.at(f.started), next: (*Branch).begin,
 	}
 	if f.mapRun != nil {
 		kind := s.Map.ChildType
@@ -100,6 +97,13 @@ func (b *Branch) begin() {
 	if f.mapRun == nil && f.owner.state.Kind == Map {
 		b.execution.events++ // MapIterationStarted
 	}
+	// An item that no ItemSelector or ItemBatcher has measured is found too large only when its turn comes.
+	if m := f.owner.state.Map; m != nil && m.selector == nil && m.batcher == nil && !b.doomed && tooLarge(b.input) {
+		f.fail(f.owner.sizeError(f.owner.state.Name, true))
+		f.limit = 0 // so that none is doomed
+		f.proceed()
+		return
+	}
 	f.proceed()
 	b.enter()
 }
@@ -121,14 +125,18 @@ func (f *fork) collect(b *Branch, output value.Value, failure *Failure) {
 		f.outputs[b.Index] = output
 	}
 	if failure != nil && f.failure == nil {
-		f.failure = failure
-		f.abort()
+		f.fail(failure)
 	}
 	f.proceed()
 	// One that was stopped may still be in the queue.
-	if output != nil && b.Note == nil && !b.forked && f.started < len(f.inputs) {
+	if output != nil && b.Note == nil && !b.forked && f.started < f.inputs.count {
 		f.spare = append(f.spare, b)
 	}
+}
+
+func (f *fork) fail(failure *Failure) {
+	f.failure = failure
+	f.abort()
 }
 
 // abort stops the running branches. One that has not begun is taken back.

@@ -10,9 +10,27 @@ import (
 	"cliplan/steps/asl/jsonpath"
 )
 
+// A sequence is a list whose elements may be made only when they are asked for.
+type sequence struct {
+	count int
+	at    func(int) value.Value
+}
+
+func sequenceOf(list value.List) sequence {
+	return sequence{len(list), func(i int) value.Value { return list[i] }}
+}
+
+func (s sequence) slice(from, to int) value.List {
+	list := make(value.List, to-from)
+	for i := range list {
+		list[i] = s.at(from + i)
+	}
+	return list
+}
+
 // items are what a Map state iterates over.
 type items struct {
-	values value.List
+	sequence
 	keys   []string // when they are the members of an object
 	source string   // where they all came from, unless sources says for each
 	// sources has an entry for each value, when they came from several objects.
@@ -22,14 +40,20 @@ type items struct {
 // itemsOf returns the elements of a list or, if allowed, the members of an object.
 func itemsOf(v value.Value, objects bool) (items, bool) {
 	if o, ok := v.(*value.Object); ok && objects {
-		all := items{keys: o.Keys(), values: make(value.List, o.Len())}
-		for i, m := range o.Members() {
-			all.values[i] = m.Value
-		}
-		return all, true
+		return items{sequence: sequence{o.Len(), func(i int) value.Value { return o.Members()[i].Value }}, keys: o.Keys()}, true
 	}
 	list, ok := v.(value.List)
-	return items{values: list}, ok
+	return items{sequence: sequenceOf(list)}, ok
+}
+
+// plain returns the items as iterations get them without an ItemSelector.
+func (all items) plain() sequence {
+	if all.keys == nil {
+		return all.sequence
+	}
+	return sequence{all.count, func(i int) value.Value {
+		return value.ObjectOf(value.M("Key", value.String(all.keys[i])), value.M("Value", all.at(i)))
+	}}
 }
 
 func (b *Branch) startMap() *Failure {
@@ -69,17 +93,17 @@ func (b *Branch) startMap() *Failure {
 // iterate selects and batches the items, and starts f on them.
 func (b *Branch) iterate(f *fork, all items, tolerance tolerance) (failure *Failure) {
 	m := b.state.Map
-	if f.inputs, failure = b.selectItems(all); failure != nil {
+	if f.inputs, failure = b.selectItems(all); failure != nil || b.run.err != nil {
 		return failure
 	}
 	if m.batcher != nil {
-		if f.inputs, failure = m.batcher.batch(b, f.inputs); failure != nil {
+		if f.inputs, failure = m.batcher.batch(b, f.inputs); failure != nil || b.run.err != nil {
 			return failure
 		}
-		b.stage(b.state.Node.Get("ItemBatcher"), f.inputs)
+		b.stageAll(b.state.Node.Get("ItemBatcher"), f.inputs)
 	}
 	if m.Distributed {
-		f.mapRun = newMapRun(b, f.inputs, len(all.values), tolerance)
+		f.mapRun = newMapRun(b, f.inputs, all.count, tolerance)
 	}
 	b.split(f)
 	return nil
@@ -131,41 +155,32 @@ func followItemsPath(in *scope, s *selection) (value.Value, *Failure) {
 }
 
 // selectItems returns the input of each iteration.
-func (b *Branch) selectItems(all items) (value.List, *Failure) {
+func (b *Branch) selectItems(all items) (sequence, *Failure) {
 	m := b.state.Map
-	inputs := all.values
-	if m.selector != nil || all.keys != nil {
-		inputs = make(value.List, len(all.values))
+	if m.selector == nil {
+		return all.plain(), nil
 	}
+	inputs := make(value.List, all.count)
 	in, source := b.over(b.effective), value.Value(value.String(all.source))
-	for i, v := range all.values {
-		switch {
-		case m.selector != nil:
-			in.item = value.NewObject(4)
-			in.item.Set("Index", value.Int(i))
-			if all.keys != nil {
-				in.item.Set("Key", value.String(all.keys[i]))
-			}
-			if all.sources != nil {
-				source = value.String(all.sources[i])
-			}
-			in.item.Set("Value", v)
-			in.item.Set("Source", source)
-			var failure *Failure
-			if inputs[i], failure = m.selector.eval(in); failure != nil {
-				return nil, failure
-			}
-		case all.keys != nil:
-			inputs[i] = value.ObjectOf(value.M("Key", value.String(all.keys[i])), value.M("Value", v))
+	for i := 0; i < len(inputs) && b.run.tick(); i++ {
+		members := append(make([]value.Member, 0, 4), value.M("Index", value.Int(i)))
+		if all.keys != nil {
+			members = append(members, value.M("Key", value.String(all.keys[i])))
 		}
-		if m.batcher == nil && tooLarge(inputs[i]) {
-			return nil, b.sizeError(b.state.Name, true)
+		if all.sources != nil {
+			source = value.String(all.sources[i])
+		}
+		in.item = value.ObjectOf(append(members, value.M("Value", all.at(i)), value.M("Source", source))...)
+		var failure *Failure
+		if inputs[i], failure = m.selector.eval(in); failure != nil {
+			return sequence{}, failure
+		}
+		if tooLarge(inputs[i]) {
+			return sequence{}, b.sizeError(b.state.Name, true)
 		}
 	}
-	if m.selector != nil {
-		b.stage(m.selector.node, inputs)
-	}
-	return inputs, nil
+	b.stage(m.selector.node, inputs)
+	return sequenceOf(inputs), nil
 }
 
 // A batcher is an ItemBatcher.
@@ -175,39 +190,37 @@ type batcher struct {
 }
 
 // batch groups items so that each child's whole input is within both bounds.
-func (c *batcher) batch(b *Branch, all value.List) (value.List, *Failure) {
+func (c *batcher) batch(b *Branch, all sequence) (sequence, *Failure) {
 	in := b.over(b.effective)
 	mostItems, failure := c.items.count(in, unbounded, 1, "MaxItemsPerBatch must be positive.")
 	if failure != nil {
-		return nil, failure
+		return sequence{}, failure
 	}
 	mostBytes, failure := c.bytes.count(in, maxPayload, 1, "MaxInputBytesPerBatch must be positive.")
 	if failure != nil {
-		return nil, failure
+		return sequence{}, failure
 	}
 	mostBytes = min(mostBytes, maxPayload)
 	envelope := value.NewObject(2)
 	if c.input != nil {
 		shared, failure := c.input.eval(in)
 		if failure != nil {
-			return nil, failure
+			return sequence{}, failure
 		}
 		envelope.Set("BatchInput", shared)
 	}
 	envelope.Set("Items", value.List{})
 	empty := value.Size(envelope, mostBytes)
-	batches := value.List{}
-	for len(all) > 0 {
-		n, size := 0, empty
-		for ; n < min(len(all), mostItems); n++ {
-			if size += min(n, 1) + value.Size(all[n], mostBytes); size > mostBytes {
-				break
-			}
+	starts, size := []int{}, 0 // where each batch begins
+	for i := 0; i < all.count && b.run.tick(); i++ {
+		own := value.Size(all.at(i), mostBytes)
+		if size += 1 + own; i == 0 || size > mostBytes || i-starts[len(starts)-1] == mostItems {
+			starts, size = append(starts, i), empty+own
 		}
-		if n == 0 {
-			return nil, b.sizeError(b.state.Name, true)
+		if size > mostBytes {
+			return sequence{}, b.sizeError(b.state.Name, true)
 		}
-		batches, all = append(batches, envelope.With("Items", all[:n:n])), all[n:]
 	}
-	return batches, nil
+	starts = append(starts, all.count)
+	return sequence{len(starts) - 1, func(i int) value.Value { return envelope.With("Items", all.slice(starts[i], starts[i+1])) }}, nil
 }

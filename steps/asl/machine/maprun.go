@@ -13,7 +13,7 @@ type mapRun struct {
 	config   *MapConfig
 	machine  string // the name of the children's machine: "Orders/Label"
 	seed     uint64
-	inputs   value.List
+	inputs   sequence
 	children []child // nil when nothing will read them
 	items    int
 	failed   int // items, not children
@@ -46,13 +46,13 @@ func (t tolerance) exceeded(failed, items int) bool {
 	return t.count >= 0 && float64(failed) > t.count || t.percent >= 0 && float64(failed)*100 > t.percent*float64(items)
 }
 
-func newMapRun(b *Branch, inputs value.List, items int, t tolerance) *mapRun {
+func newMapRun(b *Branch, inputs sequence, items int, t tolerance) *mapRun {
 	r, config := b.run, b.state.Map
 	r.named++
 	m := &mapRun{owner: b, config: config, seed: r.Seed + r.named<<32, inputs: inputs, items: items, tolerance: t}
 	m.machine = r.Context.MachineName + "/" + cmp.Or(config.Label, derivedUUID(0, b.state.Index))
 	if exports := config.writer.exports(); exports && !r.NoFiles || !exports && !config.discards {
-		m.children = make([]child, len(inputs))
+		m.children = make([]child, inputs.count)
 	}
 	return m
 }
@@ -75,7 +75,7 @@ func (m *mapRun) collect(b *Branch, output value.Value, failure *Failure) *Failu
 	if m.config.batcher == nil {
 		m.failed++
 	} else {
-		m.failed += len(m.inputs[b.Index].(*value.Object).Get("Items").(value.List))
+		m.failed += len(b.execution.input.(*value.Object).Get("Items").(value.List))
 	}
 	if !m.exceeded(m.failed, m.items) {
 		return nil
@@ -132,7 +132,7 @@ func (m *mapRun) describe(i int) value.Value {
 		setIfThere(o, "Error", c.failure.Error)
 	}
 	o.Set("ExecutionArn", value.String(arn))
-	o.Set("Input", value.String(value.JSON(m.inputs[i])))
+	o.Set("Input", value.String(value.JSON(m.inputs.at(i))))
 	o.Set("InputDetails", included)
 	o.Set("Name", value.String(name))
 	if c.output != nil {

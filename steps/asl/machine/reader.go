@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/md5"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"cliplan/lang"
 	"cliplan/lang/limit"
@@ -54,7 +54,7 @@ func (b *Branch) read(then func(items) *Failure) *Failure {
 	b.pause(data.Delay, func(b *Branch) {
 		all, failure := b.decode(request, data)
 		if failure == nil && r.err == nil {
-			b.stage(reader.Node, all.values)
+			b.stageAll(reader.Node, all.sequence)
 			failure = then(all)
 		}
 		if failure != nil {
@@ -78,15 +78,17 @@ func (b *Branch) decode(request value.Value, data Dataset) (items, *Failure) {
 		return items{}, b.raise(cmp.Or[value.Value](data.Failure.Error, value.String(ErrReader)), data.Failure.Cause)
 	}
 	all, err := (&reading{Reader: reader, objects: data.Objects, bucket: textField(request, "Bucket"), run: b.run}).items(request, data.Items)
-	if _, ours := errors.AsType[*limit.Error](err); ours {
+	if _, ours := errors.AsType[*limit.Error](err); ours || err == errNoKeys {
 		b.run.err = err
+	}
+	if b.run.err != nil {
 		return items{}, nil
 	}
 	if err != nil {
 		return items{}, in.failure(reader.Node, ErrReader, err.Error())
 	}
-	if n := int(min(most, maxItems)); n > 0 && n < len(all.values) {
-		all.values = all.values[:n:n]
+	if n := int(min(most, maxItems)); n > 0 {
+		all.count = min(all.count, n)
 	}
 	return all, nil
 }
@@ -100,12 +102,15 @@ func (c cause) Error() string { return string(c) }
 
 const notIterable = cause("Attempting to map over non-iterable node.")
 
+var errNoKeys = errors.New(`the ItemReader lists a bucket, and "*" is no key to list; give the reader each object under its own key`)
+
 // reading is one use of a Reader.
 type reading struct {
 	*Reader
 	objects *value.Object
 	bucket  string
 	run     *run
+	loaded  int // bytes so far
 }
 
 func (r *reading) address(key string) string { return "s3://" + r.bucket + "/" + key }
@@ -135,35 +140,87 @@ func (r *reading) items(request, given value.Value) (all items, err error) {
 }
 
 // load returns the unpacked content of the object at an s3:// address.
-func (r *reading) load(address string) ([]byte, error) {
+func (r *reading) load(address string) (string, error) {
 	_, key, _ := strings.Cut(strings.TrimPrefix(address, "s3://"), "/")
-	content, ok := cmp.Or(r.objects.Get(address), r.objects.Get(key), r.objects.Get(anyKey)).(value.String)
+	packed, ok := cmp.Or(r.objects.Get(address), r.objects.Get(key), r.objects.Get(anyKey)).(value.String)
 	if !ok {
-		return nil, cause("The specified key does not exist. (Service: S3, Status Code: 404, Key: " + key + ")")
+		return "", cause("The specified key does not exist. (Service: S3, Status Code: 404, Key: " + key + ")")
 	}
-	return s3file.Unpack([]byte(content))
+	content, err := s3file.Unpack(string(packed))
+	r.loaded += len(content)
+	return content, cmp.Or(err, limit.Data.Check("what the S3 objects unpack to together", r.loaded))
+}
+
+// loadText is load for an object that is text.
+func (r *reading) loadText(address string) (string, error) {
+	content, err := r.load(address)
+	text, _ := lang.Unmark(content)
+	return text, err
+}
+
+// loadJSON is loadText, unless the text may hold too many values. Each follows one of these signs.
+func (r *reading) loadJSON(address string) (string, error) {
+	text, err := r.loadText(address)
+	values := 0
+	for _, sign := range []string{",", ":", "[", "{", "\n"} {
+		values += strings.Count(text, sign)
+	}
+	return text, cmp.Or(err, limit.ReaderValues.Check("a JSON file", values))
 }
 
 // records decodes one object as InputType says.
 func (r *reading) records(address string) (items, error) {
-	content, err := r.load(address)
+	load := r.loadJSON
+	switch r.InputType {
+	case "CSV":
+		load = r.loadText
+	case "PARQUET":
+		load = r.load
+	}
+	content, err := load(address)
 	if err != nil {
 		return items{}, err
 	}
 	var list value.List
 	switch r.InputType {
 	case "CSV":
-		list, err = s3file.CSV(lang.Text(content), r.Delimiter, r.Headers)
-	case "JSONL":
-		if err = limit.ReaderValues.Check("a JSONL file", bytes.Count(content, []byte("\n"))); err == nil {
-			list, err = value.ParseJSONL(lang.Text(content))
+		table, err := s3file.CSV(content, r.Delimiter, r.Headers)
+		if err != nil {
+			return items{}, err
 		}
+		return items{sequence: sequence{table.Len(), table.Row}}, nil
+	case "JSONL":
+		list, err = value.ParseJSONL(content)
 	case "PARQUET":
-		list, err = s3file.Parquet(content)
+		list, err = s3file.Parquet([]byte(content))
 	default:
-		return r.document(lang.Text(content))
+		return r.document(content)
 	}
-	return items{values: list}, err
+	return items{sequence: sequenceOf(list)}, err
+}
+
+// Doubts says where AWS would read one of some S3 objects otherwise than its author may think.
+func (r *Reader) Doubts(objects *value.Object) (doubts []string) {
+	if r.InputType == "PARQUET" || r.InputType == "MANIFEST" || r.ManifestType != "" || r.Listing && !r.Flatten {
+		return nil
+	}
+	for key, packed := range objects.All() {
+		content, _ := s3file.Unpack(plainText(packed)) // reading it reports the error
+		text, mark := lang.Unmark(content)
+		var found []string
+		if mark != lang.Unmarked {
+			found = append(found, fmt.Sprintf("it is saved as %s; it is read here as plain UTF-8 is, which AWS does not promise", mark))
+		} else if !utf8.ValidString(text) {
+			found = append(found, "it is not UTF-8, so its accented letters are lost")
+		}
+		if r.InputType == "CSV" {
+			found = append(found, s3file.CSVDoubts(text, r.Delimiter, r.Headers)...)
+		}
+		for _, doubt := range found {
+			doubts = append(doubts, fmt.Sprintf("in the S3 object %q, %s", key, doubt))
+		}
+	}
+	return doubts
 }
 
 func (r *reading) document(text string) (items, error) {
@@ -190,29 +247,30 @@ func (r *reading) document(text string) (items, error) {
 
 // gather joins the records of several objects.
 func (r *reading) gather(addresses []string) (items, error) {
-	var all items
+	var list value.List
+	var sources []string
 	values := 0
 	for _, address := range addresses {
 		part, err := r.records(address)
 		if err != nil {
 			return items{}, err
 		}
-		for i, v := range part.values {
-			if part.keys != nil {
-				v = value.ObjectOf(value.M("Key", value.String(part.keys[i])), value.M("Value", v))
-			}
-			all.values, all.sources = append(all.values, v), append(all.sources, address)
-			fields, _ := v.(*value.Object)
+		for i, records := 0, part.plain(); i < records.count && r.run.tick(); i++ {
+			list, sources = append(list, records.at(i)), append(sources, address)
+			fields, _ := list[len(list)-1].(*value.Object)
 			values += 1 + fields.Len()
 		}
-		if err := limit.ReaderValues.Check("what the S3 objects hold together", values); err != nil {
+		if err := cmp.Or(r.run.err, limit.ReaderValues.Check("what the S3 objects hold together", values)); err != nil {
 			return items{}, err
 		}
 	}
-	return all, nil
+	return items{sequence: sequenceOf(list), sources: sources}, nil
 }
 
 func (r *reading) list(prefix string) (items, error) {
+	if r.objects.Len() == 1 && r.objects.Get(anyKey) != nil {
+		return items{}, errNoKeys
+	}
 	var found []value.Member
 	for key, content := range r.objects.All() {
 		if key = strings.TrimPrefix(key, r.address("")); strings.HasPrefix(key, prefix) && !strings.HasPrefix(key, "s3://") && key != anyKey {
@@ -220,14 +278,14 @@ func (r *reading) list(prefix string) (items, error) {
 		}
 	}
 	slices.SortFunc(found, func(a, b value.Member) int { return strings.Compare(a.Key, b.Key) })
-	var all items
+	var listed value.List
 	var addresses []string
 	for _, object := range found {
 		content := plainText(object.Value)
 		if r.Flatten && !strings.HasSuffix(object.Key, "/") {
 			addresses = append(addresses, r.address(object.Key))
 		}
-		all.values = append(all.values, value.ObjectOf(
+		listed = append(listed, value.ObjectOf(
 			value.M("Etag", value.String(fmt.Sprintf(`"%x"`, md5.Sum([]byte(content))))),
 			value.M("Key", value.String(object.Key)),
 			value.M("LastModified", value.Int(r.run.clock(0).Unix())),
@@ -238,17 +296,17 @@ func (r *reading) list(prefix string) (items, error) {
 	if r.Flatten {
 		return r.gather(addresses)
 	}
-	return all, nil
+	return items{sequence: sequenceOf(listed)}, nil
 }
 
 // athena reads the manifest of an UNLOAD query: one address on each line.
 func (r *reading) athena(address string) (items, error) {
-	content, err := r.load(address)
+	content, err := r.loadJSON(address)
 	if err != nil {
 		return items{}, err
 	}
 	var addresses []string
-	for line := range strings.Lines(lang.Text(content)) {
+	for line := range strings.Lines(content) {
 		if line = strings.TrimSpace(line); line != "" {
 			addresses = append(addresses, line)
 		}
@@ -258,11 +316,11 @@ func (r *reading) athena(address string) (items, error) {
 
 // inventory reads an S3 inventory: a manifest.json that gives the columns of CSV files and their keys.
 func (r *reading) inventory(address string) (items, error) {
-	content, err := r.load(address)
+	content, err := r.loadJSON(address)
 	if err != nil {
 		return items{}, err
 	}
-	parsed, err := value.ParseJSON(lang.Text(content))
+	parsed, err := value.ParseJSON(content)
 	if err != nil {
 		return items{}, err
 	}

@@ -75,6 +75,7 @@ type run struct {
 	call    Call
 	pcg     rand.PCG
 	steps   int
+	heap    limit.HeapWatch
 	named   uint64 // task tokens and map runs so far
 	outcome Outcome
 	err     error
@@ -107,6 +108,7 @@ func (m *Machine) Run(ctx context.Context, e Execution) (*Outcome, error) {
 	r.pcg.Seed(e.Seed, 0)
 	root := &Branch{run: r, state: m.Root.Start, input: r.Input, next: (*Branch).enter}
 	root.execution = &execution{kind: m.Type, root: root, input: r.Input, deadline: m.Timeout, events: 1}
+	defer r.heap.Stop()
 	r.advance(root)
 	for len(r.queue) > 0 && r.err == nil {
 		b := heap.Pop(&r.queue).(*Branch)
@@ -123,18 +125,27 @@ func (m *Machine) Run(ctx context.Context, e Execution) (*Outcome, error) {
 
 // advance runs a branch until it ends or has to wait.
 func (r *run) advance(b *Branch) {
-	for b.waiting = false; b.next != nil && !b.waiting && r.err == nil; r.steps++ {
-		if r.steps%256 == 0 && r.ctx.Err() != nil {
-			break
-		}
+	for b.waiting = false; b.next != nil && !b.waiting && r.tick(); {
 		step := b.next
 		b.next = nil
 		step(b)
 	}
 	// An expression that ctx cut short must not pass for the machine's own failure.
-	if r.err == nil && (b.next != nil && !b.waiting || b.Parent == nil) {
+	if r.err == nil && b.Parent == nil {
 		r.err = context.Cause(r.ctx)
 	}
+}
+
+// tick counts a piece of work, and reports whether the run may go on. Now and then
+// it looks at the time and the memory, which nested Maps multiply past any other limit.
+func (r *run) tick() bool {
+	if r.steps++; r.steps%64 == 1 && r.err == nil {
+		r.err = context.Cause(r.ctx)
+	}
+	if r.steps%512 == 0 && r.err == nil && r.heap.Overgrown(limit.MachineHeap) {
+		r.err = limit.MachineHeap.Exceeded("the execution")
+	}
+	return r.err == nil
 }
 
 // finish records the end of the machine's own execution.

@@ -16,12 +16,20 @@ type formatError string
 
 func (e formatError) Error() string { return string(e) }
 
-// CSV returns an object of strings for each row. With no headers, the first row
-// gives them. Short rows are padded and surplus cells dropped, as recorded on AWS.
+// A Table is a CSV file that has been checked. Its rows are decoded when they are
+// asked for, so a million of them cost little more than their text.
+type Table struct {
+	text      string
+	delimiter byte
+	headers   []string
+	starts    []int // of each row in text
+}
+
+// CSV reads a table. With no headers, the first row gives them.
 //
 // encoding/csv cannot serve: in AWS's dialect a backslash escapes a backslash, a
 // quote or the delimiter, and is dropped before anything else.
-func CSV(text string, delimiter byte, headers []string) (value.List, error) {
+func CSV(text string, delimiter byte, headers []string) (*Table, error) {
 	scanner := csvScanner{text, delimiter}
 	if headers == nil {
 		var err error
@@ -40,21 +48,34 @@ func CSV(text string, delimiter byte, headers []string) (value.List, error) {
 	if err := limit.ReaderValues.Check("a CSV file", lines*(len(headers)+1)); err != nil {
 		return nil, err
 	}
-	rows := make(value.List, 0, lines)
+	t := &Table{text, delimiter, headers, make([]int, 0, lines)}
 	var cells []string
 	for {
+		start := len(text) - len(scanner.rest)
 		var err error
-		if cells, err = scanner.row(cells[:0]); err != nil || len(cells) == 0 {
-			return rows, err
+		if cells, err = scanner.row(cells[:0]); err != nil {
+			return nil, err
+		} else if len(cells) == 0 {
+			return t, nil
 		}
-		members := make([]value.Member, len(headers))
-		for i, header := range headers {
-			if members[i] = value.M(header, value.String("")); i < len(cells) {
-				members[i].Value = value.String(cells[i])
-			}
-		}
-		rows = append(rows, value.ObjectOf(members...))
+		t.starts = append(t.starts, start)
 	}
+}
+
+// Len returns the number of rows below the headers.
+func (t *Table) Len() int { return len(t.starts) }
+
+// Row returns an object of strings. Short rows are padded and surplus cells dropped, as recorded on AWS.
+func (t *Table) Row(i int) value.Value {
+	scanner := csvScanner{t.text[t.starts[i]:], t.delimiter}
+	cells, _ := scanner.row(make([]string, 0, 16)) // CSV has read it once
+	members := make([]value.Member, len(t.headers))
+	for i, header := range t.headers {
+		if members[i] = value.M(header, value.String("")); i < len(cells) {
+			members[i].Value = value.String(cells[i])
+		}
+	}
+	return value.ObjectOf(members...)
 }
 
 type csvScanner struct {
@@ -83,16 +104,20 @@ func (s *csvScanner) cell() (string, error) {
 	drop := func() { cell, start = append(cell, text[start:i]...), i+1 }
 scan:
 	for ; i < len(text); i++ {
+		c := text[i]
+		if c != s.delimiter && c > '"' && c != '\\' {
+			continue
+		}
 		var next byte
 		if i+1 < len(text) {
 			next = text[i+1]
 		}
-		switch c := text[i]; {
+		switch {
 		case c == '\\':
 			if drop(); next == '\\' || next == '"' || next == s.delimiter {
 				i++
 			}
-		case c == '"' && quoted && next == '"':
+		case c == '"' && i > 0 && next == '"': // also in a cell without quotes around it, as in AWS's guide
 			drop()
 			i++
 		case c == '"' && (quoted || i == 0):

@@ -107,7 +107,8 @@ func decompress(data []byte, size int, codec format.CompressionCodec) ([]byte, e
 	case format.Uncompressed:
 		return data, nil
 	case format.Gzip, format.Zstd:
-		return Unpack(data)
+		text, err := Unpack(string(data))
+		return []byte(text), err
 	case format.Snappy:
 		if n, err := s2.DecodedLen(data); err != nil || n != size {
 			return nil, errDamaged

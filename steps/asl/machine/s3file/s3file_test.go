@@ -17,6 +17,36 @@ import (
 	"cliplan/lang/value"
 )
 
+func rowsOf(text string, delimiter byte, headers []string) (rows value.List, err error) {
+	table, err := CSV(text, delimiter, headers)
+	for i := 0; err == nil && i < table.Len(); i++ {
+		rows = append(rows, table.Row(i))
+	}
+	return rows, err
+}
+
+func TestCSVDoubts(t *testing.T) {
+	for _, row := range []struct {
+		text    string
+		headers []string
+		want    string
+	}{
+		{"a,b\r\n\r\n1,\r\n", nil, ""},
+		{"name\nAda; Countess\n", nil, ""},
+		{"a;b\n1,5;2\n", nil, `set "CSVDelimiter": "SEMICOLON"`},
+		{"1\t2\n", []string{"a", "b"}, `set "CSVDelimiter": "TAB"`},
+		{"Orders\n\na,b\n1,2\n", nil, "looks like a title"},
+		{"Orders,,\na,b,c\n", nil, "looks like a title"},
+		{"a,b\n1,2\n", []string{"a", "b"}, "repeats the CSVHeaders"},
+		{"a, b\n1, 2\n", nil, `the spaces in its header " b"`},
+		{"a,b\n1,2\n,\n \n", nil, "line 3 has only empty cells, and AWS skips no such row (2 in all)"},
+	} {
+		if got := strings.Join(CSVDoubts(row.text, ',', row.headers), "\n"); !strings.Contains(got, row.want) || row.want == "" && got != "" {
+			t.Errorf("%q: got %q, want %q", row.text, got, row.want)
+		}
+	}
+}
+
 func TestCSV(t *testing.T) {
 	for _, row := range []struct {
 		name, text string
@@ -29,6 +59,7 @@ func TestCSV(t *testing.T) {
 		{"CRLF, empty lines and no last ending", "a\tb\r\n\r\n1\t\r\n2\t3", '\t', nil, `[{"a":"1","b":""},{"a":"2","b":"3"}]`},
 		{"quotes", "a,b\n\"x,\ny\",\"say \"\"hi\"\"\"\n", ',', nil, `[{"a":"x,\ny","b":"say \"hi\""}]`},
 		{"a quote inside a cell", "a\n5\" nail\n", ',', nil, `[{"a":"5\" nail"}]`},
+		{"doubled quotes in a bare cell", "a,b\n{\"\"k\"\":\"\"v\"\"},\"\"\n", ',', nil, `[{"a":"{\"k\":\"v\"}","b":""}]`},
 		{"backslashes", `a;b;c` + "\n" + `C:\\x;one\;two;\n\"`, ';', nil, `[{"a":"C:\\x","b":"one;two","c":"n\""}]`},
 		{"only headers", "a,b\n", ',', nil, `[]`},
 		{"nothing", "", ',', nil, `[]`},
@@ -36,7 +67,7 @@ func TestCSV(t *testing.T) {
 		{"long headers", strings.Repeat("a", maxHeaders+1), ',', nil, "CSV headers cannot be larger than 10 KiB."},
 		{"an open quote", "a\n\"x\n", ',', nil, "Unterminated quoted field at end of CSV line."},
 	} {
-		rows, err := CSV(row.text, row.delimiter, row.headers)
+		rows, err := rowsOf(row.text, row.delimiter, row.headers)
 		got := value.JSON(rows)
 		if err != nil {
 			got = err.Error()
@@ -52,7 +83,7 @@ func TestCSVReadsQuotedCellsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("a,\"\\\r\n é")))
 		a, b := cell.Draw(t, "a"), cell.Draw(t, "b")
-		got, err := CSV(`"`+quote.Replace(a)+`","`+quote.Replace(b)+"\"\n", ',', []string{"a", "b"})
+		got, err := rowsOf(`"`+quote.Replace(a)+`","`+quote.Replace(b)+"\"\n", ',', []string{"a", "b"})
 		if want := (value.List{value.ObjectOf(value.M("a", value.String(a)), value.M("b", value.String(b)))}); err != nil || !value.Equal(got, want) {
 			t.Fatalf("got %s, %v", value.JSON(got), err)
 		}
@@ -62,7 +93,8 @@ func TestCSVReadsQuotedCellsBack(t *testing.T) {
 func FuzzCSV(f *testing.F) {
 	f.Add("a,b\n\"1\"\"\",\\,\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if rows, _ := CSV(text, ',', nil); len(rows) > len(text) {
+		CSVDoubts(text, ',', nil)
+		if rows, _ := rowsOf(text, ',', nil); len(rows) > len(text) {
 			t.Fatalf("%d rows from %d bytes", len(rows), len(text))
 		}
 	})
@@ -75,16 +107,16 @@ func TestUnpack(t *testing.T) {
 	w.Close()
 	encoder, _ := zstd.NewWriter(nil)
 	for name, content := range map[string][]byte{"plain": []byte("some text"), "gzip": zipped.Bytes(), "zstd": encoder.EncodeAll([]byte("some text"), nil)} {
-		if got, err := Unpack(content); string(got) != "some text" || err != nil {
+		if got, err := Unpack(string(content)); got != "some text" || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, err := Unpack(zipped.Bytes()[:15]); err == nil {
+	if _, err := Unpack(zipped.String()[:15]); err == nil {
 		t.Error("a cut gzip file was accepted")
 	}
 	defer func(before int64) { limit.Data.Max = before }(limit.Data.Max)
 	limit.Data.Max = 4
-	if _, err := Unpack(zipped.Bytes()); !errors.As(err, new(*limit.Error)) {
+	if _, err := Unpack(zipped.String()); !errors.As(err, new(*limit.Error)) {
 		t.Errorf("past the limit: got %v", err)
 	}
 }

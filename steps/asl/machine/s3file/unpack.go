@@ -4,9 +4,9 @@
 package s3file
 
 import (
-	"bytes"
 	"compress/gzip"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -14,18 +14,18 @@ import (
 )
 
 // Unpack returns content without its gzip or Zstandard compression, if it has any.
-func Unpack(content []byte) ([]byte, error) {
+func Unpack(content string) (string, error) {
 	switch {
-	case bytes.HasPrefix(content, []byte("\x1f\x8b")):
-		r, err := gzip.NewReader(bytes.NewReader(content))
+	case strings.HasPrefix(content, "\x1f\x8b"):
+		r, err := gzip.NewReader(strings.NewReader(content))
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		return readAll(r)
-	case bytes.HasPrefix(content, []byte("\x28\xb5\x2f\xfd")):
-		r, err := zstd.NewReader(bytes.NewReader(content), zstd.WithDecoderConcurrency(1))
+	case strings.HasPrefix(content, "\x28\xb5\x2f\xfd"):
+		r, err := zstd.NewReader(strings.NewReader(content), zstd.WithDecoderConcurrency(1))
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		defer r.Close()
 		return readAll(r)
@@ -33,10 +33,10 @@ func Unpack(content []byte) ([]byte, error) {
 	return content, nil
 }
 
-func readAll(r io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(r, limit.Data.Max+1))
-	if err != nil {
-		return nil, err
+func readAll(r io.Reader) (string, error) {
+	var content strings.Builder
+	if _, err := io.Copy(&content, io.LimitReader(r, limit.Data.Max+1)); err != nil {
+		return "", err
 	}
-	return content, limit.Data.Check("an unpacked S3 object", len(content))
+	return content.String(), limit.Data.Check("an unpacked S3 object", content.Len())
 }
