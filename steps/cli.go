@@ -2,6 +2,10 @@ package steps
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,8 +37,10 @@ func CLI() eval.Kind {
 				{Name: "version_args", Type: cty.List(cty.String), Default: value.List{value.String("--version")}, Doc: "The arguments that make it print its version."},
 			}, Settings("env", "inherit_env")),
 		},
-		Check: func(b *eval.Block) hcl.Diagnostics { return append(checkCommand(b), CheckSettings(b)...) },
-		Run:   runCLI,
+		Check: func(b *eval.Block) hcl.Diagnostics {
+			return slices.Concat(checkCommand(b), CheckVersion(b), CheckSettings(b))
+		},
+		Run: runCLI,
 	}
 }
 
@@ -45,8 +51,19 @@ func checkCommand(b *eval.Block) hcl.Diagnostics {
 	return nil
 }
 
+// CheckVersion refuses a version that would pin nothing, as an empty variable gives.
+func CheckVersion(b *eval.Block) hcl.Diagnostics {
+	if version, known := b.Value("version").(value.String); known && strings.TrimSpace(string(version)) == "" {
+		return b.Errorf("version", "nothing-checked", "version is empty, so any would do; for no check, give null")
+	}
+	return nil
+}
+
 func runCLI(ctx context.Context, b *eval.Block) (eval.Result, error) {
-	version := b.String("version")
+	if diags := CheckVersion(b); diags != nil {
+		return eval.Result{}, diags
+	}
+	version := strings.TrimSpace(b.String("version")) // as file("VERSION") gives it
 	if version == "" {
 		return eval.Result{}, nil
 	}
@@ -92,4 +109,23 @@ func NamesVersion(text, version string) bool {
 			return true
 		}
 	}
+}
+
+// IsInterpreter reports whether a program is one that is given a script to run.
+func IsInterpreter(program string) bool {
+	name := strings.TrimRight(strings.TrimSuffix(filepath.Base(program), ".exe"), "0123456789.")
+	return slices.Contains([]string{"node", "deno", "bun", "tsx", "python", "ruby", "perl", "php", "java", "sh", "bash", "dash", "zsh"}, name)
+}
+
+// missingScript returns the path of a script that is not there, or "". Its interpreter
+// only exits with an error, which a case may well expect of the program.
+func missingScript(command []string) string {
+	if len(command) < 2 || !IsInterpreter(command[0]) || slices.Contains(command, "-c") {
+		return ""
+	}
+	script := command[1+max(slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }), 0)]
+	if _, err := os.Stat(script); errors.Is(err, fs.ErrNotExist) && filepath.IsAbs(script) && filepath.Ext(script) != "" {
+		return script
+	}
+	return ""
 }

@@ -100,15 +100,21 @@ func (l *Launch) excerpt(name, text string) string {
 		return ""
 	}
 	text = strings.TrimSuffix(l.hide(text), "\n")
-	count := strings.Count(text, "\n") + 1
-	shown, i := "\n"+name+":", 0
-	for line := range strings.SplitSeq(text, "\n") {
-		if i < shownFirst || i >= count-shownLast {
+	shown := "\n" + name + ":"
+	show := func(lines []string) {
+		for _, line := range lines {
 			shown += "\n  " + value.Printable(value.Clip(line, shownLineWidth))
-		} else if i == shownFirst {
-			shown += fmt.Sprintf("\n  ... %d more lines", count-shownFirst-shownLast)
 		}
-		i++
 	}
+	if more := strings.Count(text, "\n") + 1 - shownFirst - shownLast; more > 0 {
+		show(strings.SplitN(text, "\n", shownFirst+1)[:shownFirst])
+		shown += fmt.Sprintf("\n  ... %d more lines", more)
+		start := len(text)
+		for range shownLast {
+			start = strings.LastIndexByte(text[:start], '\n')
+		}
+		text = text[start+1:]
+	}
+	show(strings.Split(text, "\n"))
 	return shown
 }

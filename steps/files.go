@@ -6,8 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
+	"cliplan/eval"
 	"cliplan/eval/match"
+	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
 )
@@ -68,4 +73,33 @@ func (f *Folder) fileKeys(links map[string]string) (keys []string, err error) {
 		}
 	}
 	return keys, nil
+}
+
+// checkFiles finds the expectations of files that would hold whatever the program did.
+func checkFiles(expect *eval.Block) hcl.Diagnostics {
+	want := expect.Value("files")
+	diags := checkFolderKeys(expect, "files", match.Keys(want))
+	named, plain := want.(*value.Object)
+	if plain && named.Len() == 0 && lang.PrintExpr(expect.Setting("files").Expr) == "{}" { // and not one row of a table
+		return expect.Errorf("files", "nothing-checked", "only the paths named are checked, and none is; for no files at all, write exactly({})")
+	}
+	for key, content := range named.All() {
+		if advice := notAPath(key); advice != "" && match.Uses(content, "absent") {
+			diags = append(diags, lang.Errorf(expect.Range("files", value.Key(key)), "nothing-checked", "a file of the very name %q is sure to be absent; %s", key, advice))
+		}
+	}
+	return diags
+}
+
+// notAPath says what to write for a key that is meant for a shell or for Windows, or returns "".
+func notAPath(key string) string {
+	switch first, _, _ := strings.Cut(key, "/"); {
+	case strings.Contains(key, "*"):
+		return `name the folder, which is the list of its entries, as in "logs" = lacking(".tmp")`
+	case strings.Contains(key, `\`):
+		return "write / between folders, on every system"
+	case strings.HasPrefix(first, "$") && first == strings.ToUpper(first):
+		return "paths are under root, or under home with ~/"
+	}
+	return ""
 }

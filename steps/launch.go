@@ -22,10 +22,11 @@ import (
 type Launch struct {
 	Command proc.Command
 
-	block  *eval.Block
-	folder *Folder       // nil for a helper
-	sends  []*eval.Block // one for each of Command.Sends
-	leaks  leakPolicy
+	program []string // the command of its cli, if it has one
+	block   *eval.Block
+	folder  *Folder       // nil for a helper
+	sends   []*eval.Block // one for each of Command.Sends
+	leaks   leakPolicy
 }
 
 // Launch prepares the program that a setting of b refers to, such as "cli", to run
@@ -38,11 +39,16 @@ func (f *Folder) Launch(b *eval.Block, setting string) (*Launch, error) {
 		}
 		return nil, b.Errorf(setting, "missing-setting", "this %s needs the setting %q", b.Type(), setting)
 	}
-	args := cli.Strings("command")
+	command := cli.Strings("command")
+	args := command
 	if isSet(b, "args") {
 		args = append(args, b.Strings("args")...)
 	}
-	return f.launch(b, args, cli, b)
+	l, err := f.launch(b, args, cli, b)
+	if err == nil {
+		l.program = command
+	}
+	return l, err
 }
 
 // LaunchArgs is Launch for a command that is given in full.
@@ -242,7 +248,7 @@ func (l *Launch) decode(stdout string) (value.Value, error) {
 }
 
 // Judge returns what fails a program whatever the plan expects of it: a timeout,
-// too much output, a use of the network, a prompt that never came, a leak.
+// too much output, a missing script, a use of the network, a prompt that never came, a leak.
 func (l *Launch) Judge(ended proc.Result) []report.Failure {
 	var failures []report.Failure
 	b := l.block
@@ -250,6 +256,11 @@ func (l *Launch) Judge(ended proc.Result) []report.Failure {
 		failures = append(failures, b.Failure("", "%v", ended.Killed))
 	} else if ended.Killed != nil {
 		failures = append(failures, b.Failure("timeout", "the program %v, and was killed", ended.Killed))
+	}
+	if ended.Exit != 0 {
+		if script := missingScript(l.program); script != "" {
+			failures = append(failures, b.Failure("", "the program never ran: there is no script %s", b.Engine().Files.Name(script)))
+		}
 	}
 	if len(ended.Refused) > 0 {
 		failures = append(failures, l.networkFailure(ended.Refused))

@@ -8,6 +8,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/limit"
 	"cliplan/steps/proc"
 )
 
@@ -18,6 +19,9 @@ func (l *Launch) Start(ctx context.Context) (*proc.Process, error) {
 
 // Ending words how a program ended: "exited with 3", "was ended by SIGSEGV".
 func Ending(ended proc.Result) string {
+	if _, flooded := errors.AsType[*limit.Error](ended.Killed); flooded {
+		return "printed too much and was killed"
+	}
 	if ended.Signal != "" {
 		return "was ended by " + ended.Signal
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"cliplan/eval"
-	"cliplan/eval/match"
 	"cliplan/lang"
 	"cliplan/lang/value"
 	"cliplan/steps/proc"
@@ -121,7 +120,7 @@ func CheckSettings(b *eval.Block) hcl.Diagnostics {
 	}
 	for _, expect := range b.Blocks("expect") {
 		if expect.Syntax().Setting("files") != nil {
-			diags = append(diags, checkFolderKeys(expect, "files", match.Keys(expect.Value("files")))...)
+			diags = append(diags, checkFiles(expect)...)
 		}
 	}
 	if isSet(b, "tty") && !b.HasChildren() && b.Bool("tty") && b.Expects("stderr") {

@@ -164,7 +164,8 @@ func (s *bench) round(ctx context.Context, index int, timed, weighed bool) error
 			return err
 		}
 		failures := launch.Judge(ended)
-		if ended.Killed == nil && !match.Holds(s.exit, value.Int(ended.Exit)) {
+		crashed := ended.Signal != "" && s.exit.Kind() == value.MatcherKind // which a loose check such as not(0) is not to let pass
+		if ended.Killed == nil && (crashed || !match.Holds(s.exit, value.Int(ended.Exit))) {
 			failures = append(failures, s.block.Failure(side.setting, "run %d %s, so its time means nothing; if that is meant, expect that exit code", index+1, steps.Ending(ended)))
 		}
 		if failures != nil {

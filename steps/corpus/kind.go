@@ -56,7 +56,7 @@ func run(_ context.Context, b *eval.Block) (eval.Result, error) {
 		return eval.Result{}, err
 	}
 	result, engine, to := eval.Result{Close: folder.Close}, b.Engine(), b.String("to")
-	from, err := folder.Dir(b.String("dir"))
+	from, err := folder.Dir(folder.Key(b.String("dir")))
 	if err != nil {
 		return result, b.Errorf("dir", "path", "%v", err)
 	}
@@ -76,8 +76,7 @@ func run(_ context.Context, b *eval.Block) (eval.Result, error) {
 	var stale []string
 	for _, path := range paths {
 		wanted[path] = private.Replace(engine.Mask.Mask(wanted[path]))
-		// A checkout on Windows may have changed the line ends.
-		if text, there := stored[path]; !there || text != wanted[path] && strings.ReplaceAll(text, "\r\n", "\n") != wanted[path] {
+		if text, there := stored[path]; !there || withLF(text) != withLF(wanted[path]) {
 			stale = append(stale, path)
 		}
 	}
@@ -99,11 +98,19 @@ func run(_ context.Context, b *eval.Block) (eval.Result, error) {
 	return result, b.Err()
 }
 
+// withLF undoes what a checkout may do to the line ends of text, in either direction.
+func withLF(content string) string {
+	if strings.Contains(content, "\x00") {
+		return content
+	}
+	return strings.ReplaceAll(content, "\r\n", "\n")
+}
+
 // readTree returns the files under a folder by path. Given allowed, it stops at any other.
 func readTree(dir string, allowed map[string]string) (map[string]string, error) {
 	files, tree := map[string]string{}, os.DirFS(dir)
 	return files, fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini"}, entry.Name()) { // left by looking at a folder
 			return err
 		}
 		if _, ok := allowed[path]; allowed != nil && !ok {

@@ -71,7 +71,7 @@ func Kind() eval.Kind {
 }
 
 func check(b *eval.Block) hcl.Diagnostics {
-	diags := steps.CheckSettings(b)
+	diags := append(steps.CheckSettings(b), steps.CheckVersion(b)...)
 	name := b.String("manager")
 	switch {
 	case b.Has("tarball") == b.Has("package"):

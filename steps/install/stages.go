@@ -46,7 +46,7 @@ func (in *installation) run(ctx context.Context) (result eval.Result, err error)
 	if err != nil {
 		return result, err
 	}
-	wanted.version = cmp.Or(b.String("version"), wanted.version)
+	wanted.version = cmp.Or(strings.TrimSpace(b.String("version")), wanted.version)
 	in.figures.Set("package", value.String(cmp.Or(wanted.name, wanted.shown)))
 	in.figures.Set("version", value.String(wanted.version))
 	in.figures.Set("sha256", value.String(wanted.sha256))

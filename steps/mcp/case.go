@@ -26,7 +26,7 @@ func caseSchema() *lang.Schema {
 			{Name: "prompt", Type: cty.String, Doc: "The prompt to get, in place of `tool`."},
 			{Name: "resource", Type: cty.String, Doc: "The URI of the resource to read, in place of `tool`."},
 			{Name: "arguments", Type: cty.Map(lang.Data), Doc: "The arguments of the tool or the prompt. They are sent as they are, so a case can try bad ones."},
-			{Name: "unlisted", Type: cty.Bool, Default: value.Bool(false), Doc: "Call the tool although the server does not list it."},
+			{Name: "unlisted", Type: cty.Bool, Default: value.Bool(false), Doc: "Call the tool although the server does not list it, or with an argument that looks like a misspelling of one that it lists."},
 		},
 		Result: []lang.Field{
 			{Name: "is_error", Type: cty.Bool, Default: value.Bool(false), Doc: "Whether the tool reported an error, or the server refused the request."},
@@ -80,7 +80,25 @@ func (o *offer) request(ctx context.Context, c *eval.Block) (request, error) {
 			return request{}, eval.Failed(c.Failure("tool", "the server lists no tool %q%s", name, lang.Suggest(name, o.tools.Keys())))
 		}
 	}
-	return o.call(name, arguments), nil
+	return o.call(name, arguments), o.misspelt(c, name, arguments)
+}
+
+// misspelt finds an argument that the tool would pass over, leaving the one that was meant
+// at its default. A case that expects an error may be about that very argument.
+func (o *offer) misspelt(c *eval.Block, name string, arguments *value.Object) error {
+	tool, _ := o.tools.Get(name).(*value.Object)
+	schema, _ := tool.Get("inputSchema").(*value.Object)
+	declared, _ := schema.Get("properties").(*value.Object)
+	if others := schema.Get("additionalProperties"); others != nil && others != value.Value(value.Bool(false)) || c.Bool("unlisted") || c.Expects("is_error") || c.Expects("error") {
+		return nil
+	}
+	omitted := slices.DeleteFunc(declared.Keys(), func(key string) bool { return arguments.Get(key) != nil })
+	for key := range arguments.All() {
+		if meant := lang.Closest(key, omitted); meant != "" && declared.Get(key) == nil && len(key) > 2 {
+			return eval.Failed(c.Failure("arguments", "the tool %q has no argument %q; did you mean %q? To send it all the same, set unlisted = true", name, key, meant))
+		}
+	}
+	return nil
 }
 
 func (o *offer) runCase(ctx context.Context, c *eval.Block) (eval.Result, error) {

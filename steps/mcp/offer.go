@@ -62,7 +62,11 @@ type offer struct {
 func (o *offer) field(ctx context.Context, name string) (value.Value, error) {
 	switch name {
 	case "stderr":
-		return value.String(o.stderr()), nil
+		if o.server == nil {
+			return nil, failed("a server behind a url has no stderr; read that of its service")
+		}
+		_, log := o.server.process.Printed()
+		return value.String(log), nil
 	case "tool_names":
 		names := value.List{}
 		for _, tool := range o.normal(listings()[0], o.lists["tools"]) {

@@ -54,7 +54,11 @@ func (s *stdioServer) attend(ctx context.Context) (_ context.Context, done func(
 	ctx, end := context.WithCancelCause(ctx)
 	pipe := s.process.Stdin().(*os.File)
 	pipe.SetWriteDeadline(time.Time{})
-	keepWriting := context.AfterFunc(ctx, func() { pipe.SetWriteDeadline(time.Now()) })
+	keepWriting := context.AfterFunc(ctx, func() {
+		if errors.Is(pipe.SetWriteDeadline(time.Now()), os.ErrNoDeadline) { // on Windows
+			pipe.Close()
+		}
+	})
 	var watcher sync.WaitGroup
 	watcher.Go(func() { s.watch(ctx, end) })
 	return ctx, func() {

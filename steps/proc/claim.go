@@ -15,6 +15,7 @@ var claim struct {
 	sync.Mutex
 	lock    *os.File // nil while there is no folder
 	folders int
+	litter  bool // a folder could not be removed, so the file stays for a later process to try
 
 	once     sync.Once
 	clearing sync.WaitGroup
@@ -62,17 +63,22 @@ func dropTop(top string) error {
 	err := remove(top)
 	claim.Lock()
 	defer claim.Unlock()
-	claim.folders--
+	claim.folders, claim.litter = claim.folders-1, claim.litter || err != nil
 	dropUnusedClaim()
 	return err
 }
 
 func dropUnusedClaim() {
-	if claim.folders == 0 {
-		withdraw(claim.lock)
-		claim.lock = nil
-		claim.clearing.Wait()
+	if claim.folders > 0 {
+		return
 	}
+	if claim.litter {
+		claim.lock.Close()
+	} else {
+		withdraw(claim.lock)
+	}
+	claim.lock, claim.litter = nil, false
+	claim.clearing.Wait()
 }
 
 // Keep has no later process clear this folder, nor any other that is left beside

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -29,6 +30,7 @@ type output struct {
 	text     [2]strings.Builder
 	ended    bool
 	overflow error
+	flooded  stream // which one that is about
 }
 
 // A chunk is as large as a pipe, so that one read empties it.
@@ -67,7 +69,8 @@ func (o *output) add(s stream, data []byte) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if err := limit.Data.Check(s.String(), o.text[s].Len()+len(data)); err != nil {
-		o.overflow = err
+		o.overflow, o.flooded = err, s
+		o.changed.Broadcast()
 		return err
 	}
 	o.text[s].Grow(len(data)) // doubles, where Write alone would add a quarter
@@ -83,6 +86,18 @@ func (o *output) end() {
 	o.changed.Broadcast()
 }
 
+// final returns both streams once they have ended. Of one that is past the limit it
+// gives only the first lines: it is not to be compared, and may be costly to search.
+func (o *output) final() (out, errs string) {
+	texts := [...]string{o.text[stdout].String(), o.text[stderr].String()}
+	if o.overflow != nil {
+		start := texts[o.flooded]
+		start = start[:min(len(start), len(chunk{}))]
+		texts[o.flooded] = strings.Clone(start[:cmp.Or(strings.LastIndexByte(start, '\n')+1, len(start))])
+	}
+	return texts[stdout], texts[stderr]
+}
+
 // Output returns what the program has printed so far.
 func (p *Process) Output() (out, errs string) {
 	o := &p.output
@@ -91,8 +106,15 @@ func (p *Process) Output() (out, errs string) {
 	return o.text[stdout].String(), o.text[stderr].String()
 }
 
+// Printed is Output without what cliplan's own settings made the program print.
+func (p *Process) Printed() (out, errs string) {
+	out, errs = p.Output()
+	return p.folder.withoutJavaNotice(out), p.folder.withoutJavaNotice(errs)
+}
+
 // Await calls ready with the output so far, now and whenever there is more,
-// until it returns true. Await returns false if the output or ctx ends first.
+// until it returns true. Await returns false if the output or ctx ends first, or the
+// output passes the limit.
 func (p *Process) Await(ctx context.Context, ready func(stdout, stderr string) bool) bool {
 	o := &p.output
 	defer context.AfterFunc(ctx, func() {
@@ -102,13 +124,15 @@ func (p *Process) Await(ctx context.Context, ready func(stdout, stderr string) b
 	})()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for !ready(o.text[stdout].String(), o.text[stderr].String()) {
-		if o.ended || ctx.Err() != nil {
-			return false
+	for o.overflow == nil {
+		if ready(o.text[stdout].String(), o.text[stderr].String()) {
+			return true
+		} else if o.ended || ctx.Err() != nil {
+			break
 		}
 		o.changed.Wait()
 	}
-	return true
+	return false
 }
 
 // Stdout returns a reader of the program's stdout from its start, which waits

@@ -55,6 +55,7 @@ type Result struct {
 // A Process is a started program. Its methods may be called from any goroutine.
 type Process struct {
 	child  *child
+	folder *Folder // or nil
 	output output
 	done   chan struct{}
 
@@ -87,7 +88,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	if err != nil {
 		return nil, c.explain(path, err)
 	}
-	p := &Process{child: child, done: make(chan struct{})}
+	p := &Process{child: child, folder: c.Folder, done: make(chan struct{})}
 	p.output.changed.L = &p.output.mu
 	go p.supervise(ctx, &c)
 	return p, nil
@@ -156,7 +157,7 @@ func (p *Process) supervise(ctx context.Context, c *Command) {
 	closeAll(p.child.input)
 	feeder.Wait()
 
-	out, errs := p.Output()
+	out, errs := p.output.final()
 	result.Stdout, result.Stderr = c.Folder.withoutJavaNotice(out), c.Folder.withoutJavaNotice(errs)
 	p.mu.Lock()
 	result.Unsent, result.Killed = unsent, p.result.Killed

@@ -126,8 +126,14 @@ func (s *Seed) Close() error {
 	s.mu.Unlock()
 	problems := make([]error, len(idle))
 	var all sync.WaitGroup
+	// Removing takes a descriptor for each level of folders, and programs may still be running.
+	turns := make(chan struct{}, max(Room(4*len(idle))/4, 1))
 	for i, f := range idle {
-		all.Go(func() { problems[i] = dropTop(f.top) })
+		turns <- struct{}{}
+		all.Go(func() {
+			problems[i] = dropTop(f.top)
+			<-turns
+		})
 	}
 	all.Wait()
 	return errors.Join(problems...)

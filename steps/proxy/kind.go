@@ -26,7 +26,7 @@ func Kind() eval.Kind {
 		Schema: lang.Schema{
 			Name: "proxy", Group: "performance", Declaration: true,
 			Doc: "A slow, flaky or dead link on a loopback port, open while the steps that refer to it run. Their programs need `network = \"loopback\"`. " +
-				"In a complete run it fails if nothing connected to it, or if its fault never struck.",
+				"It fails if it cannot reach its server and, in a complete run, if nothing connected to it or its fault never struck.",
 			Example: `cli "notes" { command = ["../dist/notes"] }
 
 proxy "dead" { fault = "black_hole" }
@@ -55,7 +55,7 @@ contract "offline" {
 				{Name: "after_bytes", Type: lang.Count, Doc: "How much of the server's reply gets through before the fault."},
 				{Name: "times", Type: lang.Count, Doc: "How many connections get the fault. Later ones work. By default, all get it."},
 				{Name: "probability", Type: cty.Number, Default: value.Int(1), Doc: "The share of connections that get the fault, the same ones for a `--random-seed`."},
-				{Name: "optional", Type: cty.Bool, Default: value.Bool(false), Doc: "Accept that nothing connects, or that the fault never strikes."},
+				{Name: "optional", Type: cty.Bool, Default: value.Bool(false), Doc: "Accept that nothing connects, that the fault never strikes, or that the server cannot be reached."},
 			},
 			Result: append(steps.AddressFields(),
 				lang.Field{Name: "connections", Type: cty.Number, Doc: "How many connections it has taken, when the reference is read."},
@@ -141,8 +141,9 @@ func run(ctx context.Context, b *eval.Block) (_ eval.Result, err error) {
 			if use.Points[0].Hits = l.connections.Load(); c.fault != "" {
 				use.Points[0].Hits = l.faults.Load()
 			}
-			if err := l.unreachable.Load(); err != nil {
-				b.Engine().Note(b.Address() + " could not reach its server: " + (*err).Error())
+			// Its users then saw a dead server, and not the link that the plan describes.
+			if err := l.unreachable.Load(); err != nil && !b.Bool("optional") {
+				return eval.Failed(b.Failure("to", "the proxy could not reach its server (%v); if that is meant, set optional = true", *err))
 			}
 			return nil
 		},

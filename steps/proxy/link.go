@@ -76,8 +76,11 @@ func (l *link) close() {
 func (l *link) accept(ctx context.Context, random *rand.Rand) {
 	for chosen := 0; ; {
 		client, err := l.listener.Accept()
-		if err != nil {
+		if ctx.Err() != nil && err != nil {
 			return
+		} else if err != nil { // out of descriptors for now; to give up would make the link a black hole
+			time.Sleep(10 * time.Millisecond)
+			continue
 		}
 		l.connections.Add(1)
 		faulty := l.fault != "" && (l.times == 0 || chosen < l.times) && random.Float64() < l.probability

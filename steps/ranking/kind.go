@@ -38,7 +38,7 @@ ranking "search" {
     { text = "zeppelin", split = "held_out", labels = {} },
   ]
   expect {
-    worse = []
+    false_hits = 0
     split "held_out" { ndcg = between(0.8, null) }
   }
 }`,
@@ -80,8 +80,8 @@ func resultFields() []lang.Field {
 		{Name: "median", Type: lang.Duration, Doc: "The median real time of a query."},
 		{Name: "p95", Type: lang.Duration, Doc: "The time that 95% of the queries did not exceed."},
 		{Name: "max_rss", Type: cty.Number, Doc: "The peak resident memory of any query, in bytes."},
-		{Name: "worse", Type: ids, Doc: "The queries with a lower recall, MRR or nDCG, or more false hits, than in the run that `--previous` names. Without that flag, none."},
-		{Name: "better", Type: ids, Doc: "The queries that changed only for the better."},
+		{Name: "worse", Type: ids, Doc: "The queries with a lower recall, MRR or nDCG, or more false hits, than in the run that `--previous` names. With nothing to compare with it is null, so that `worse = []` fails; `one_of([], null)` allows that."},
+		{Name: "better", Type: ids, Doc: "The queries that changed only for the better, or null likewise."},
 		{Name: "queries", Type: cty.Map(lang.Data), Doc: "Each query by id: its scores, the relevant documents that it `missed`, and its `hits` with their `id`, `grade` and `explanation`."},
 	}
 }
@@ -120,7 +120,9 @@ func run(ctx context.Context, b *eval.Block) (eval.Result, error) {
 		all = append(all, o)
 	}
 	sum := digest(queries)
-	compareWithPrevious(ctx, b, all, sum)
+	if obstacle := compareWithPrevious(ctx, b, all, sum); obstacle != "" && (b.Engine().Previous != "" || b.Expects("worse")) {
+		b.Engine().Note(b.Address() + ": worse and better are null, since " + obstacle)
+	}
 	figures := all.figures(b.Int("k"))
 	for _, line := range all.summary(figures, b.Int("k")) {
 		b.Engine().Note(b.Address() + ": " + line)

@@ -27,8 +27,9 @@ type outcome struct {
 	took       time.Duration
 	peak       int64
 
-	losses []string // since the previous run, in words
-	gained bool
+	compared bool     // with the previous run
+	losses   []string // since then, in words
+	gained   bool
 }
 
 type outcomes []*outcome
@@ -79,22 +80,25 @@ func (o *outcome) value() value.Value {
 	return v
 }
 
-func compareWithPrevious(ctx context.Context, b *eval.Block, all outcomes, digest value.Value) {
+// compareWithPrevious notes each query's losses and gains, or says why it cannot.
+func compareWithPrevious(ctx context.Context, b *eval.Block, all outcomes, digest value.Value) (obstacle string) {
 	previous := runs.From(ctx).PreviousFigures(b.Address())
 	earlier, _ := previous.Get("queries").(*value.Object)
 	switch {
-	case earlier == nil && (b.Engine().Previous != "" || b.Expects("worse")):
-		b.Engine().Note(b.Address() + ": no query can be worse, with no --previous run of this step to compare with")
-	case earlier != nil && !value.Equal(previous.Get("k"), value.Int(b.Int("k"))):
-		b.Engine().Note(b.Address() + ": the previous run had another k, so its queries were not compared")
-		return
-	case earlier != nil && !value.Equal(previous.Get("queries_sha256"), digest):
+	case b.Engine().Previous == "":
+		return "no --previous run was given"
+	case earlier == nil:
+		return "the previous run has no scores of this step"
+	case !value.Equal(previous.Get("k"), value.Int(b.Int("k"))):
+		return "the previous run had another k"
+	case !value.Equal(previous.Get("queries_sha256"), digest):
 		b.Engine().Note(b.Address() + ": the queries or their labels have changed since the previous run, which can move scores too")
 	}
 	for _, o := range all {
 		before, _ := earlier.Get(b.Engine().Mask.Mask(o.id)).(*value.Object)
 		for name, now := range o.scores().All() {
 			was, known := before.Get(name).(value.Number)
+			o.compared = o.compared || known
 			switch change := now.(value.Number).Cmp(was); {
 			case !known || change == 0:
 			case change < 0 != (name == "false_hits"):
@@ -104,6 +108,14 @@ func compareWithPrevious(ctx context.Context, b *eval.Block, all outcomes, diges
 			}
 		}
 	}
+	if !all.compared() {
+		return "the previous run had none of these queries"
+	}
+	return ""
+}
+
+func (all outcomes) compared() bool {
+	return slices.ContainsFunc(all, func(o *outcome) bool { return o.compared })
 }
 
 // figures returns the result fields. With no answerable query there are no scores, so a threshold fails.
@@ -157,8 +169,12 @@ func (all outcomes) figures(k int) *value.Object {
 	figures.Set("median", value.Duration(stats.Median(all.times())))
 	figures.Set("p95", value.Duration(stats.P95(all.times())))
 	figures.Set("max_rss", value.Int(peak))
-	figures.Set("worse", worse)
-	figures.Set("better", better)
+	figures.Set("worse", value.Null{})
+	figures.Set("better", value.Null{})
+	if all.compared() {
+		figures.Set("worse", worse)
+		figures.Set("better", better)
+	}
 	figures.Set("queries", queries)
 	return figures
 }

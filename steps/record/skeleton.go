@@ -10,6 +10,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/value"
+	"cliplan/steps"
 )
 
 // at is the place of syntax that is only printed.
@@ -77,8 +78,7 @@ func (r *recorder) addSettings(c *lang.Block) {
 // programWords counts the arguments that name the program: one, or an interpreter
 // with all up to its script. A script runs where it is, beside what it imports.
 func (r *recorder) programWords() int {
-	interpreter := regexp.MustCompile(`^(node|deno|bun|tsx|python[0-9.]*|ruby|perl|php|java|(ba|da|z)?sh)(\.exe)?$`)
-	if interpreter.MatchString(filepath.Base(r.Args[0])) {
+	if steps.IsInterpreter(r.Args[0]) {
 		for i, arg := range r.Args[1:] {
 			if slices.Contains([]string{"-c", "-e", "-m", "-p"}, arg) {
 				break

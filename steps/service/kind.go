@@ -138,7 +138,7 @@ func (s *service) output(name string, _ value.Value) (value.Value, error) {
 			break
 		}
 	}
-	if name == "stdout" {
+	if stdout, stderr = s.process.Printed(); name == "stdout" {
 		return value.String(stdout), nil
 	}
 	return value.String(stderr), nil

@@ -220,7 +220,7 @@ ranking "search" {
   args    = ["search", query.text, "--json"]
   queries = data("queries.jsonl")
   expect {
-    worse      = []
+    worse      = one_of([], null) # null without --previous
     false_hits = 0
     split "held_out" {
       recall = between(0.9, null)
