@@ -72,7 +72,9 @@ func (s *stdioServer) attend(ctx context.Context) (_ context.Context, done func(
 func (s *stdioServer) Read(into []byte) (int, error) {
 	for s.unread == "" {
 		line, err := s.readLine()
-		if isStray(line) {
+		if err != nil && err != io.EOF { // the limit has cut the line short
+			return 0, err
+		} else if isStray(line) {
 			s.stray.Store(&line)
 			return 0, errors.New("stray text")
 		}

@@ -10,15 +10,30 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func stampOf(path string) (stamp, error) {
+func stampOf(path string) (stamp, error) { return stampAt(unix.AT_FDCWD, path) }
+
+func stampAt(dir int, name string) (stamp, error) {
 	var s unix.Stat_t
-	if err := unix.Lstat(path, &s); err != nil {
-		return stamp{}, &fs.PathError{Op: "lstat", Path: path, Err: err}
+	if err := unix.Fstatat(dir, name, &s, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return stamp{}, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
 	return stamp{
 		inode: uint64(s.Ino), links: uint64(s.Nlink), mode: uint32(s.Mode), user: s.Uid, group: s.Gid,
 		size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(),
 	}, nil
+}
+
+// eachStamp visits a folder's entries, with the zero stamp for one that cannot be seen.
+// The kernel walks the folder's path only once.
+func eachStamp(path string, entries []*entry, visit func(*entry, stamp)) {
+	dir, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err == nil {
+		defer unix.Close(dir)
+	}
+	for _, e := range entries {
+		now, _ := stampAt(dir, e.name)
+		visit(e, now)
+	}
 }
 
 // holdForks keeps programs from starting while an executable is being written.

@@ -17,6 +17,13 @@ func stampOf(path string) (stamp, error) {
 	return stamp{inode: uint64(data.CreationTime.Nanoseconds()), mode: data.FileAttributes, size: info.Size(), modified: info.ModTime().UnixNano()}, nil
 }
 
+// eachStamp gives the zero stamp for all, since none would show that a file is untouched.
+func eachStamp(_ string, entries []*entry, visit func(*entry, stamp)) {
+	for _, e := range entries {
+		visit(e, stamp{})
+	}
+}
+
 // holdForks has nothing to do: a program inherits only the handles it is given.
 func holdForks(fs.FileMode) (release func()) { return func() {} }
 

@@ -136,7 +136,7 @@ func (p *Process) Await(ctx context.Context, ready func(stdout, stderr string) b
 }
 
 // Stdout returns a reader of the program's stdout from its start, which waits
-// for more while the program runs.
+// for more while the program runs. Past the limit, it gives a *limit.Error.
 func (p *Process) Stdout() io.Reader { return &follower{p: p} }
 
 type follower struct {
@@ -149,7 +149,9 @@ func (f *follower) Read(into []byte) (n int, err error) {
 		n = copy(into, out[f.offset:])
 		return len(out) > f.offset
 	}) {
-		return 0, io.EOF
+		f.p.output.mu.Lock()
+		defer f.p.output.mu.Unlock()
+		return 0, cmp.Or(f.p.output.overflow, io.EOF)
 	}
 	f.offset += n
 	return n, nil

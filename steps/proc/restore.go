@@ -44,6 +44,29 @@ func (r *restorer) settled(s stamp) bool {
 	return s.changed != 0 && s.changed+int64(step) < r.verified
 }
 
+// restoreInner restores what belongs in a folder.
+func (r *restorer) restoreInner(e *entry, path string) error {
+	doubtful := e.entries
+	if len(doubtful) > 4 { // for fewer, opening the folder costs more than it saves
+		doubtful = nil
+		eachStamp(path, e.entries, func(inner *entry, now stamp) {
+			if inner.entries != nil || !r.untouched(inner, now) {
+				doubtful = append(doubtful, inner)
+			}
+		})
+	}
+	for _, inner := range doubtful {
+		if err := r.restore(inner, path+string(filepath.Separator)+inner.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *restorer) untouched(e *entry, now stamp) bool {
+	return now == r.copies[e.index] && r.settled(now)
+}
+
 func (r *restorer) restore(e *entry, path string) error {
 	was := r.copies[e.index]
 	if was == (stamp{}) {
@@ -52,13 +75,8 @@ func (r *restorer) restore(e *entry, path string) error {
 	now, err := stampOf(path)
 	switch {
 	case err != nil:
-	case now == was && r.settled(now):
-		for _, inner := range e.entries {
-			if err := r.restore(inner, path+string(filepath.Separator)+inner.name); err != nil {
-				return err
-			}
-		}
-		return nil
+	case r.untouched(e, now):
+		return r.restoreInner(e, path)
 	case e.mode.IsDir() && (now == was || now.sameFile(was) && len(e.entries) > 0):
 		if err := r.restoreEntries(e, path); err != nil || now == was && len(e.entries) == 0 {
 			return err
@@ -86,12 +104,7 @@ func (r *restorer) restoreEntries(e *entry, path string) error {
 			}
 		}
 	}
-	for _, inner := range e.entries {
-		if err := r.restore(inner, path+string(filepath.Separator)+inner.name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.restoreInner(e, path)
 }
 
 func (r *restorer) create(e *entry, path string) (err error) {

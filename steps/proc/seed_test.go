@@ -43,7 +43,7 @@ func describe(f *Folder) (lines []string) {
 func TestAReusedFolderIsAsNew(t *testing.T) {
 	outside := t.TempDir()
 	os.WriteFile(filepath.Join(outside, "precious"), nil, 0o400)
-	full, err := prepare(t, `mkdir -p d/e empty; echo one >a; echo two >d/e/b; chmod 555 a d/e; ln -s d/e link; ln -s "$PWD/a" absolute; echo h >~/.rc; echo t >$TMPDIR/t`).Freeze()
+	full, err := prepare(t, `mkdir -p d/e empty; echo one >a; touch 1 2 3 d/e/1 d/e/2 d/e/3 d/e/4; echo two >d/e/b; chmod 555 a d/e; ln -s d/e link; ln -s "$PWD/a" absolute; echo h >~/.rc; echo t >$TMPDIR/t`).Freeze()
 	if err != nil {
 		t.Fatal(err)
 	}
