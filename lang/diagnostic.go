@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -110,9 +111,18 @@ func distance(a, b string) int {
 
 func sortedBytes(s string) string { return string(slices.Sorted(slices.Values([]byte(s)))) }
 
+// A hint costs a look at every candidate, so many mistakes among many names would take
+// quadratic time. Among more than manyNames, hints end after mostLooks in one process.
+const manyNames, mostLooks = 200, 2_000_000
+
+var looks atomic.Int64
+
 // Suggest returns the end of a message about an unknown name: `; did you mean "x"?`,
 // or the choices when none is close and they are few, or nothing.
 func Suggest(name string, candidates []string) string {
+	if len(candidates) > manyNames && looks.Add(int64(len(candidates))) > mostLooks {
+		return ""
+	}
 	if closest := Closest(name, candidates); closest != "" {
 		return fmt.Sprintf("; did you mean %q?", closest)
 	}

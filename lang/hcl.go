@@ -12,21 +12,39 @@ import (
 )
 
 // ParseHCL reads a source as a file of HCL. The block is nil if it does not parse.
-func ParseHCL(s *Source) (*Block, hcl.Diagnostics) {
+func ParseHCL(s *Source) (*Block, hcl.Diagnostics) { return parseHCL(s, pieceSize) }
+
+func parseHCL(s *Source, pieceSize int) (*Block, hcl.Diagnostics) {
 	c := converter{source: s, text: s.Text}
-	if !c.withinLimits(inCode) {
+	scan := scanner{text: s.Text, stack: []scanFrame{{body: true}}, pieceSize: pieceSize}
+	if !c.scanned(&scan) {
 		return nil, c.diags
 	}
-	file, diags := hclsyntax.ParseConfig([]byte(s.Text), s.Name, hcl.InitialPos)
-	if !c.parsed(diags) {
+	var file *Block
+	if len(scan.cuts) > 0 {
+		file, c.diags = parsePieces(s, scan.cuts)
+	}
+	// A mistake is best explained by the whole text, if that can be afforded.
+	if file == nil && (len(c.diags) == 0 || affordable(2*scan.tokens)) {
+		c.diags = nil
+		file = c.file()
+	}
+	if file == nil {
 		if d := s.Garbled(); d != nil {
 			return nil, hcl.Diagnostics{d}
 		}
-		return nil, c.diags
 	}
-	root := &Block{Place: s.At(value.Span{})}
+	return file, c.diags
+}
+
+func (c *converter) file() *Block {
+	file, diags := hclsyntax.ParseConfig([]byte(c.text), c.source.Name, hcl.InitialPos)
+	if !c.parsed(diags) {
+		return nil
+	}
+	root := &Block{Place: c.source.At(value.Span{})}
 	c.body(root, file.Body.(*hclsyntax.Body))
-	return root, c.diags
+	return root
 }
 
 // ParseExpr reads a source as one HCL expression, which is nil if it does not parse.
@@ -88,7 +106,8 @@ func (c *converter) span(start, end int) Place {
 	if c.whole != nil {
 		return *c.whole
 	}
-	return c.source.At(value.Span{Start: c.shift + min(start, len(c.text)), End: c.shift + min(max(start, end), len(c.text))})
+	within := func(at int) int { return min(max(c.shift+min(at, len(c.text)), 0), len(c.source.Text)) }
+	return c.source.At(value.Span{Start: within(start), End: within(max(start, end))})
 }
 
 func (c *converter) place(r hcl.Range) Place { return c.span(r.Start.Byte, r.End.Byte) }

@@ -1,9 +1,8 @@
 package lang
 
 import (
-	"os"
+	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -194,16 +193,10 @@ func (g *gatherer) expand(dir, pattern string) ([]string, error) {
 	if !strings.ContainsAny(pattern, "*?[{") {
 		return []string{Resolve(dir, pattern)}, nil
 	}
-	base, glob := doublestar.SplitPattern(filepath.ToSlash(pattern))
-	base = Resolve(dir, base)
-	if err := g.Files.Allowed(base); err != nil {
-		return nil, err
-	}
-	paths, err := doublestar.Glob(os.DirFS(base), glob, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithCaseInsensitive())
+	paths, err := g.Files.Glob(context.Background(), dir, filepath.ToSlash(pattern), doublestar.WithCaseInsensitive())
 	for i, path := range paths {
-		paths[i] = filepath.Join(base, path)
+		paths[i] = Resolve(dir, path)
 	}
-	slices.Sort(paths)
 	return paths, err
 }
 

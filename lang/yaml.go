@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,15 +17,16 @@ func parseYAML(s *Source, grammar *Schema) (*Block, hcl.Diagnostics) {
 	if err != nil {
 		return nil, hcl.Diagnostics{s.Diagnose(err)}
 	}
-	r := yamlPlan{source: s}
+	r := yamlPlan{source: s, templates: map[value.Span]Expr{}}
 	root := &Block{Place: s.At(value.Span{})}
 	r.body(root, grammar, tree)
 	return root, r.diags
 }
 
 type yamlPlan struct {
-	source *Source
-	diags  hcl.Diagnostics
+	source    *Source
+	diags     hcl.Diagnostics
+	templates map[value.Span]Expr // aliases may ask for one a million times
 }
 
 // mapping reports whether n is a mapping or nothing at all, and complains if not.
@@ -111,9 +113,9 @@ func isTemplate(text string) bool {
 }
 
 func (r *yamlPlan) template(text string, at Place) Expr {
-	e, diags := parseTemplate(text, at)
-	if r.diags = append(r.diags, diags...); e == nil {
-		return at.Literal(value.Any)
+	if r.templates[at.Span] == nil {
+		e, diags := parseTemplate(text, at)
+		r.templates[at.Span], r.diags = cmp.Or(e, at.Literal(value.Any)), append(r.diags, diags...)
 	}
-	return e
+	return r.templates[at.Span]
 }

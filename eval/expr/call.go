@@ -83,6 +83,9 @@ func (w *Walk) call(e *lang.Call) value.Value {
 	if err != nil {
 		return w.callFailed(e, err)
 	}
+	if numbers, ok := v.(value.List); ok && e.Name == "range" { // a loop of its own
+		w.spend(e, len(numbers))
+	}
 	return v
 }
 

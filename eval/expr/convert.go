@@ -54,7 +54,7 @@ func Convert(v value.Value, t cty.Type, dir string) (value.Value, *TypeError) {
 	switch kind, isRef := lang.RefKind(t); {
 	case lang.Is(t, lang.Data) || lang.Is(t, lang.Expected):
 		budget := limit.Data.Max
-		return v, checkData(v, lang.Is(t, lang.Expected), &budget)
+		return v, checkData(v, lang.Is(t, lang.Expected), 0, &budget)
 	case isRef:
 		if step, ok := v.(Step); ok && (kind == "" || step.StepKind() == kind) {
 			return v, nil
@@ -85,12 +85,16 @@ func convertUnknown(u value.Unknown, t cty.Type) (value.Value, *TypeError) {
 
 // checkData finds what may not stand in data. The budget bounds the walk over a
 // value that shares its parts.
-func checkData(v value.Value, matchers bool, budget *int64) *TypeError {
+func checkData(v value.Value, matchers bool, depth int, budget *int64) *TypeError {
 	if *budget -= 2; *budget < 0 {
 		return &TypeError{Cause: strings.TrimSpace(limit.Data.Exceeded("").Error())}
 	}
+	if err := limit.Nesting.Check("", depth-1); err != nil {
+		*budget = -1 // its path would fill the screen
+		return &TypeError{Cause: strings.TrimSpace(err.Error())}
+	}
 	inner := func(part value.Value, step value.Step) *TypeError {
-		err := checkData(part, matchers, budget)
+		err := checkData(part, matchers, depth+1, budget)
 		if err != nil && *budget >= 0 {
 			err.under(step)
 		}

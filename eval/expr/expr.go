@@ -58,7 +58,7 @@ type Walk struct {
 
 	diags  hcl.Diagnostics
 	loop   []binding
-	spent  int64 // bytes of values that loops have made
+	turns  int // of all loops
 	muted  muting
 	failed bool // by a mistake that was muted
 	halted bool
@@ -87,7 +87,7 @@ const (
 
 // Eval returns the value of e. With an error, the value is or holds an unknown.
 func (w *Walk) Eval(e lang.Expr) (value.Value, hcl.Diagnostics) {
-	w.diags, w.spent, w.failed, w.halted = nil, 0, false, false
+	w.diags, w.turns, w.failed, w.halted = nil, 0, false, false
 	v := w.eval(e)
 	return v, w.diags
 }

@@ -80,6 +80,8 @@ func (w *Walk) index(e *lang.Index, of, key value.Value) value.Value {
 	case *value.Object:
 		if v := of.Get(text); v != nil {
 			return v
+		} else if w.muted != loud { // a hint that nobody reads would cost a look at every key
+			return w.fail(e.Key, "")
 		}
 		return w.fail(e.Key, "%s has no key %q%s", spell(e.Of), value.Clip(text, 60), lang.Suggest(text, of.Keys()))
 	case value.List:

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,22 +11,10 @@ import (
 	"cliplan/lang/value"
 )
 
-// turnCost is what one turn of a loop is charged against limit.Data: the size of
-// a list's slot. Nested loops over big ranges thus stop before memory runs out.
-const turnCost = 16
-
-// spend charges for one turn of a loop, and reports whether to go on.
-func (w *Walk) spend(e lang.Expr, made value.Value) bool {
-	w.spent += turnCost
-	switch made := made.(type) {
-	case value.String:
-		w.spent += int64(len(made))
-	case value.List:
-		w.spent += int64(len(made))
-	}
-	if w.spent > limit.Data.Max {
-		w.blame(e, limit.Data.Exceeded("the value that this loop makes"))
-	} else if err := w.Context.Err(); err != nil {
+// spend counts turns of a loop, and reports whether to go on.
+func (w *Walk) spend(e lang.Expr, turns int) bool {
+	w.turns += turns
+	if err := cmp.Or(limit.Turns.Check("this loop", w.turns), w.Context.Err()); err != nil {
 		w.blame(e, err)
 	}
 	return !w.stopped()
@@ -51,7 +40,11 @@ func (w *Walk) repeat(e *lang.For) value.Value {
 	}
 	turn := func(key, element value.Value) bool {
 		w.loop[at].value, w.loop[at+1].value = key, element
-		return w.spend(e, w.turn(&out))
+		w.turn(&out)
+		if err := limit.Data.Check("the value that this loop makes", out.size); err != nil {
+			w.blame(e, err)
+		}
+		return w.spend(e, 1)
 	}
 	switch over := over.(type) {
 	case value.List:
@@ -82,6 +75,7 @@ type gathering struct {
 	list    value.List
 	object  *value.Object
 	text    strings.Builder
+	size    int // of the values, as JSON
 	known   bool
 	visited bool // the body has been evaluated
 }
@@ -100,19 +94,20 @@ func (g *gathering) value() value.Value {
 	return g.list
 }
 
-// turn runs a loop's body once and returns what it made, if anything.
-func (w *Walk) turn(g *gathering) value.Value {
+// turn runs a loop's body once.
+func (w *Walk) turn(g *gathering) {
 	if g.If != nil {
 		holds, known := w.truth(g.If)
 		if g.known = g.known && known; !known {
 			w.visit(g.Key, g.Value)
 		}
 		if !holds {
-			return nil
+			return
 		}
 	}
 	g.visited = true
 	v := w.eval(g.Value)
+	g.size += value.Size(v, int(limit.Data.Max))
 	switch {
 	case g.Join:
 		text, ok := w.text(g.Value, v, "a part of a template")
@@ -122,6 +117,7 @@ func (w *Walk) turn(g *gathering) value.Value {
 		g.list = append(g.list, v)
 	default:
 		key, ok := w.text(g.Key, w.eval(g.Key), "a key")
+		g.size += len(key)
 		switch earlier := g.object.Get(key); {
 		case !ok:
 			g.known = false
@@ -135,7 +131,6 @@ func (w *Walk) turn(g *gathering) value.Value {
 			g.object.Set(key, v)
 		}
 	}
-	return v
 }
 
 // splat follows HCL: null has no elements, and any other value that is no list is one.
@@ -156,7 +151,7 @@ func (w *Walk) splat(e *lang.Splat) value.Value {
 	list := make(value.List, len(elements))
 	for i, element := range elements {
 		w.loop[at].value = element
-		if list[i] = w.eval(e.Each); !w.spend(e, nil) {
+		if list[i] = w.eval(e.Each); !w.spend(e, 1) {
 			return value.Any
 		}
 	}

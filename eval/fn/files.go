@@ -1,19 +1,14 @@
 package fn
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
-	"syscall"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zclconf/go-cty/cty"
 
 	"cliplan/lang"
@@ -87,8 +82,8 @@ func (c *Call) load(use string, decode func([]byte) (value.Value, error)) (value
 		}
 		return decode(content)
 	}
-	if info, err := c.stat(path); err == nil && settled(info) {
-		load = cmp.Or(c.Host.Twin, c.Host).files.share([2]string{path, use}, info, load)
+	if info, err := c.Host.Files.Stat(path); err == nil && settled(info) {
+		load = c.Host.shared().files.share([2]string{path, use}, info, load)
 	}
 	v, err := load()
 	if _, placed := err.(*ArgError); placed {
@@ -121,21 +116,9 @@ func (f *fileCache) share(key [2]string, info fs.FileInfo, load func() (value.Va
 	return f.entries[key].load
 }
 
-func (c *Call) stat(path string) (fs.FileInfo, error) {
-	err := c.Host.Files.Allowed(path)
-	if err == nil {
-		var info fs.FileInfo
-		if info, err = os.Stat(path); err == nil {
-			return info, nil
-		}
-		err = errors.Unwrap(err)
-	}
-	return nil, fmt.Errorf("cannot read %s: %w", c.Host.Files.Name(path), err)
-}
-
 func fileExists(c *Call) (value.Value, error) {
-	switch info, err := c.stat(c.path(0)); {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	switch info, err := c.Host.Files.Stat(c.path(0)); {
+	case errors.Is(err, fs.ErrNotExist):
 		return value.Bool(false), nil
 	case err != nil:
 		return nil, blame(0, err)
@@ -146,8 +129,8 @@ func fileExists(c *Call) (value.Value, error) {
 }
 
 func checkFileSet(c *Call) error {
-	if pattern, known := c.Args[1].(value.String); known && !doublestar.ValidatePattern(string(pattern)) {
-		return c.Errorf(1, "%s is not a valid pattern; check its brackets and braces", value.Preview(pattern, 60))
+	if pattern, known := c.Args[1].(value.String); known {
+		return blame(1, lang.CheckGlob(string(pattern)))
 	}
 	return nil
 }
@@ -156,7 +139,7 @@ func fileSet(c *Call) (value.Value, error) {
 	if err := checkFileSet(c); err != nil {
 		return nil, err
 	}
-	if info, err := c.stat(c.path(0)); err != nil {
+	if info, err := c.Host.Files.Stat(c.path(0)); err != nil {
 		return nil, blame(0, err)
 	} else if !info.IsDir() {
 		return nil, c.Errorf(0, "%s is not a folder", c.Host.Files.Name(c.path(0)))
@@ -164,52 +147,8 @@ func fileSet(c *Call) (value.Value, error) {
 	if path.IsAbs(c.String(1)) {
 		return nil, c.Errorf(1, "the pattern must be relative to the folder")
 	}
-	fixed, pattern := doublestar.SplitPattern(path.Clean(c.String(1)))
-	root := lang.Resolve(c.path(0), fixed)
-	var names []string
-	err := doublestar.GlobWalk(folder{os.DirFS(root), root, c}, pattern, func(name string, _ fs.DirEntry) error {
-		if info, err := c.stat(filepath.Join(root, name)); err == nil && info.Mode().IsRegular() {
-			names = append(names, path.Join(fixed, name))
-		} else if errors.Is(err, lang.ErrOutside) {
-			return err
-		}
-		return fits(0, len(names), slotSize)
-	}, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
-	slices.Sort(names)
-	return value.Strings(slices.Compact(names)), blame(0, err)
-}
-
-// A folder opens only what the call may read, and only until its deadline.
-type folder struct {
-	files fs.FS
-	root  string
-	call  *Call
-}
-
-func (f folder) allow(name string) error {
-	if err := f.call.Context.Err(); err != nil {
-		return err
-	}
-	_, err := f.call.stat(filepath.Join(f.root, name))
-	if errors.Is(err, syscall.ENOTDIR) {
-		return fs.ErrNotExist
-	}
-	return err
-}
-
-func (f folder) Open(name string) (fs.File, error) {
-	if err := f.allow(name); err != nil {
-		return nil, err
-	}
-	return f.files.Open(name)
-}
-
-// Stat keeps the walk from opening a named pipe, which would block.
-func (f folder) Stat(name string) (fs.FileInfo, error) {
-	if err := f.allow(name); err != nil {
-		return nil, err
-	}
-	return fs.Stat(f.files, name)
+	names, err := c.Host.Files.Glob(c.Context, c.path(0), c.String(1))
+	return value.Strings(names), blame(0, err)
 }
 
 // ErrUnset is wrapped by the error of env() for a variable that the caller lacks.

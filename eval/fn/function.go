@@ -4,6 +4,7 @@
 package fn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -69,7 +70,7 @@ type Host struct {
 	Getenv     func(name string) (string, bool) // nil during lint, where env() is unknown
 	RandomSeed int64
 	Checking   bool  // the plan is being checked, so arguments may hold unknowns
-	Twin       *Host // if set, its decoded files serve this one too
+	Twin       *Host // if set, its decoded files and its queries serve this one too
 
 	surveyed sync.Map // kinds by identity
 	files    fileCache
@@ -78,6 +79,8 @@ type Host struct {
 	inputs   recentInputs
 	formulas compiled[*jsonata.Expr]
 }
+
+func (h *Host) shared() *Host { return cmp.Or(h.Twin, h) }
 
 // An ArgError blames one argument, so that the diagnostic can point at it.
 type ArgError struct {

@@ -30,7 +30,7 @@ func jqFunctions() []Function {
 }
 
 func (c *Call) query() (*gojq.Code, error) {
-	code, err := c.Host.queries.get(c.String(1), compileJQ)
+	code, err := c.Host.shared().queries.get(c.String(1), compileJQ)
 	return code, blame(1, err)
 }
 
@@ -65,10 +65,15 @@ func (c *Call) jq(most int) (value.List, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Checking a plan and running it ask the same of a data file.
+	asked := question{code, most}
+	if answer, ok := input.answers.Load(asked); ok {
+		return answer.(value.List), nil
+	}
 	results := value.List{}
 	err = supervise(c.Context, func(ctx context.Context) error {
 		size := 0
-		for outputs := code.RunWithContext(ctx, input.value); len(results) != most; {
+		for outputs := code.RunWithContext(countSteps(ctx, input.nodes), input.value); len(results) != most; {
 			x, ok := outputs.Next()
 			if halt, isHalt := x.(*gojq.HaltError); !ok || isHalt && halt.ExitCode() == 0 {
 				break
@@ -90,7 +95,40 @@ func (c *Call) jq(most int) (value.List, error) {
 	if err != nil {
 		return nil, blame(1, err)
 	}
+	if input.answered.Add(1) <= mostAnswers && !strings.Contains(c.String(1), "now") {
+		input.answers.Store(asked, results)
+	}
 	return results, nil
+}
+
+// A stepCounter is a context that ends after a number of steps, since gojq asks for
+// Done once at each. An endless query so ends soon, and alike on every machine.
+type stepCounter struct {
+	context.Context
+	left int64
+}
+
+// stepsPerValue lets the steps grow with the input, so that long work on much data is not refused.
+const stepsPerValue = 1000
+
+func countSteps(ctx context.Context, values int) *stepCounter {
+	return &stepCounter{ctx, limit.QuerySteps.Max + stepsPerValue*int64(values)}
+}
+
+func (c *stepCounter) Done() <-chan struct{} {
+	if c.left--; c.left < 0 {
+		ended := make(chan struct{})
+		close(ended)
+		return ended
+	}
+	return c.Context.Done()
+}
+
+func (c *stepCounter) Err() error {
+	if c.left < 0 {
+		return limit.QuerySteps.Exceeded("the query, which may never end,")
+	}
+	return c.Context.Err()
 }
 
 // jqFailure keeps a message short, since error() may be given any value.

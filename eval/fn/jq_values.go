@@ -7,6 +7,9 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/itchyny/gojq"
 
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
@@ -20,7 +23,18 @@ type jqInput struct {
 	// objects gives them by the address of their maps, which have no key order.
 	// Only a result that holds an object needs it.
 	objects func() map[uintptr]*value.Object
+
+	answers  sync.Map // value.List by question
+	answered atomic.Int32
 }
+
+type question struct {
+	code *gojq.Code
+	most int
+}
+
+// mostAnswers is how many are kept for one input.
+const mostAnswers = 8
 
 // recentInputs keeps the last few large inputs, since many cases query one data file.
 type recentInputs struct {
@@ -49,7 +63,7 @@ func (r *recentInputs) add(input *jqInput) {
 
 func (c *Call) jqInput() (*jqInput, error) {
 	id, _ := identify(c.Args[0])
-	if input := c.Host.inputs.find(id); input != nil {
+	if input := c.Host.shared().inputs.find(id); input != nil {
 		return input, nil
 	}
 	if err := c.walkable(0); err != nil {
@@ -62,7 +76,7 @@ func (c *Call) jqInput() (*jqInput, error) {
 		return objects
 	})
 	if input.value = input.convert(original); input.nodes > rememberAbove {
-		c.Host.inputs.add(input)
+		c.Host.shared().inputs.add(input)
 	}
 	return input, nil
 }

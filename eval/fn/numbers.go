@@ -155,6 +155,12 @@ func numberRange(c *Call) (value.Value, error) {
 		return nil, limit.Cases.Exceeded("the number of elements")
 	}
 	numbers := make(value.List, count.Int64())
+	if small := func(r *big.Rat) bool { return r.IsInt() && r.Num().BitLen() < 31 }; small(at) && small(step) {
+		for i := range numbers {
+			numbers[i] = value.Int(at.Num().Int64() + int64(i)*step.Num().Int64())
+		}
+		return numbers, nil
+	}
 	for i := range numbers {
 		var err error
 		if numbers[i], err = value.FromRat(at); err != nil {

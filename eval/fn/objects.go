@@ -28,7 +28,7 @@ func objectFunctions() []Function {
 			Params: params(object("object").carried()), Result: anyList(), Run: values,
 		},
 		{
-			Name: "zipmap", Example: `zipmap(["a", "b"], [1, 2])`, Doc: "Makes an object from a list of keys and a list of values of the same length.",
+			Name: "zipmap", Example: `zipmap(["a", "b"], [1, 2])`, Doc: "Makes an object from a list of different keys and a list of values of the same length.",
 			Params: params(Param{Name: "keys", Type: textList()}, list("values").carried()), Result: anyObject(), Run: zipMap,
 		},
 		{
@@ -94,7 +94,9 @@ func zipMap(c *Call) (value.Value, error) {
 	}
 	o := value.NewObject(len(keys))
 	for i, key := range keys {
-		o.Set(string(key.(value.String)), elements[i])
+		if o.Set(string(key.(value.String)), elements[i]); o.Len() <= i {
+			return nil, c.Errorf(0, "the key %s is there twice, so one of its values would be lost", value.Preview(key, 60))
+		}
 	}
 	return o, nil
 }

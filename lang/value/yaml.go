@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math/big"
@@ -34,6 +35,10 @@ func ParseYAML(text string) (Value, error) {
 
 // ParseTree is ParseYAML with the position of every value.
 func (o YAMLOptions) ParseTree(text string) (*Node, error) {
+	// The library builds every node before any can be counted, at 200 bytes each.
+	if err := limit.YAMLNodes.Check("this file, by its punctuation,", strings.Count(text, ",")+strings.Count(text, "- ")+strings.Count(text, "-\n")+strings.Count(text, ":")); err != nil {
+		return nil, SyntaxErrorAt(text, 0, "%v", err)
+	}
 	r := yamlReader{text: text, options: o, lines: []int{0}, anchors: map[*yaml.Node]*anchor{}}
 	for i := range len(text) {
 		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
@@ -107,10 +112,13 @@ func (r *yamlReader) loadError(err error) error {
 	return SyntaxErrorAt(r.text, offset, "%s", cause)
 }
 
+// bytesPerNode is how much of a long scalar counts as a node, since an alias repeats that too.
+const bytesPerNode = 64
+
 func (r *yamlReader) grow(y *yaml.Node, nodes, depth int) error {
 	r.nodes += nodes
 	r.deepest = max(r.deepest, depth)
-	if err := errors.Join(limit.YAMLNodes.Check("this file", r.nodes), limit.Nesting.Check("this nesting", depth)); err != nil {
+	if err := cmp.Or(limit.YAMLNodes.Check("this file", r.nodes), limit.Nesting.Check("this nesting", depth)); err != nil {
 		return r.fail(y, "%v", err)
 	}
 	return nil
@@ -141,7 +149,7 @@ func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 func (r *yamlReader) tagged(y *yaml.Node, depth int) (*Node, error) {
 	start := r.offset(y.Line, y.Column)
 	n := &Node{Span: Span{start, start}}
-	err := r.grow(y, 1, depth)
+	err := r.grow(y, 1+len(y.Value)/bytesPerNode, depth)
 	switch {
 	case err != nil:
 	case y.Kind == yaml.MappingNode:

@@ -9,13 +9,16 @@ import (
 
 // The HCL parser recurses on nesting and on chains of operators, and takes
 // quadratic time on heredocs and long numbers. One pass over the bytes, which
-// follows just enough of the syntax, refuses such text before the parser sees it.
+// follows just enough of the syntax, refuses such text before the parser sees it,
+// and notes where a long file can be cut into pieces.
 
 // signsPerLine is how many $ and % signs count as one line of a heredoc.
 const signsPerLine = 8
 
-// tokenCost is less than the memory that the parser takes for each token, all of which it holds at once.
-const tokenCost = 256
+// tokenCost is about the memory that the parser takes for each token, all of which it holds at once.
+const tokenCost = 500
+
+func affordable(tokens int) bool { return int64(tokens)*tokenCost <= limit.LintMemory.Max }
 
 type scanMode uint8
 
@@ -29,22 +32,32 @@ const (
 
 type scanFrame struct {
 	mode   scanMode
+	body   bool   // of a block or of the file
+	value  bool   // in a body: the = of a setting has been passed
 	chain  int    // operators in the open expression, or open directives in a template
 	marker string // that ends a heredoc
 	lines  int    // in a heredoc
 	signs  int    // $ and % in a template: the parser joins the pieces between them as slowly as lines
 }
 
-type limitScanner struct {
+type scanner struct {
 	text  string
 	at    int
 	stack []scanFrame
 	depth int // the frames and all their chains
-	marks int // of punctuation: about the number of tokens, less the names
+
+	tokens    int // about
+	pieceSize int
+	cuts      []cut
+	piece     struct{ at, tokens int } // the two counts where the open piece starts
 }
 
 func (c *converter) withinLimits(mode scanMode) bool {
-	s := limitScanner{text: c.text, stack: []scanFrame{{mode: mode}}}
+	return c.scanned(&scanner{text: c.text, stack: []scanFrame{{mode: mode}}})
+}
+
+// scanned runs a scanner over c's text, and reports whether that is within the limits.
+func (c *converter) scanned(s *scanner) bool {
 	for ; s.at < len(s.text); s.at++ {
 		start := s.at
 		var err error
@@ -64,37 +77,38 @@ func (c *converter) withinLimits(mode scanMode) bool {
 	return true
 }
 
-func (s *limitScanner) top() *scanFrame { return &s.stack[len(s.stack)-1] }
+func (s *scanner) top() *scanFrame { return &s.stack[len(s.stack)-1] }
 
-func (s *limitScanner) push(f scanFrame) {
+func (s *scanner) push(f scanFrame) {
 	s.stack = append(s.stack, f)
 	s.depth++
 }
 
-func (s *limitScanner) pop() {
+func (s *scanner) pop() {
 	if len(s.stack) > 1 {
 		s.depth -= 1 + s.top().chain
 		s.stack = s.stack[:len(s.stack)-1]
 	}
 }
 
-func (s *limitScanner) chain(f *scanFrame, by int) {
+func (s *scanner) chain(f *scanFrame, by int) {
 	f.chain += by
 	s.depth += by
 }
 
 // skipTo moves to the last byte before the next end, or to the last of the text.
-func (s *limitScanner) skipTo(end string) {
+func (s *scanner) skipTo(end string) {
 	skipped, _, _ := strings.Cut(s.text[s.at+1:], end)
 	s.at += len(skipped)
 }
 
-func (s *limitScanner) code(f *scanFrame) error {
+func (s *scanner) code(f *scanFrame) error {
 	rest := s.text[s.at:]
-	if c := rest[0]; c != ' ' && c != '\t' && c < utf8.RuneSelf && !isWordByte(c) {
-		if s.marks++; int64(s.marks)*tokenCost > limit.LintMemory.Max {
+	if c := rest[0]; c != ' ' && c != '\t' && c < utf8.RuneSelf && (!isWordByte(c) || s.at == 0 || !isWordByte(s.text[s.at-1])) {
+		if s.tokens++; !affordable(s.tokens - s.piece.tokens) {
 			return limit.LintMemory.Exceeded("the memory to parse this much")
 		}
+		s.statement(f, c)
 	}
 	switch c := rest[0]; {
 	case c == ' ' || c > '?' && c != '[' && c != ']' && c < '{':
@@ -111,7 +125,7 @@ func (s *limitScanner) code(f *scanFrame) error {
 		if body := strings.TrimLeft(rest[1:], " \t\n"); strings.HasPrefix(body, "for ") {
 			s.push(scanFrame{mode: inBrackets})
 		} else {
-			s.push(scanFrame{mode: inCode})
+			s.push(scanFrame{mode: inCode, body: f.body && !f.value})
 		}
 	case c == '[' || c == '(':
 		s.push(scanFrame{mode: inBrackets})
@@ -142,9 +156,18 @@ func (s *limitScanner) code(f *scanFrame) error {
 	return nil
 }
 
+// statement follows where the settings and blocks of a body start and end.
+func (s *scanner) statement(f *scanFrame, c byte) {
+	f.value = c == '=' || f.value && c != '\n'
+	if f.body && c == '\n' && s.at-s.piece.at >= s.pieceSize {
+		s.cuts = append(s.cuts, cut{s.at + 1, len(s.stack) - 1})
+		s.piece.at, s.piece.tokens = s.at, s.tokens
+	}
+}
+
 func isWordByte(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' }
 
-func (s *limitScanner) template(f *scanFrame) error {
+func (s *scanner) template(f *scanFrame) error {
 	rest := s.text[s.at:]
 	if rest[0] == '$' || rest[0] == '%' {
 		if f.signs++; int64(f.signs/signsPerLine) > limit.Heredoc.Max {
