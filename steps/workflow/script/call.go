@@ -13,18 +13,19 @@ import (
 // A job is a call that the script is waiting for.
 type job struct {
 	*Call
-	in *instance
-	id int           // the prelude's
-	at time.Duration // when it ends
+	in              *instance
+	resolve, reject js.Value
+	at              time.Duration // when it ends
 }
 
 func (j *job) settle(origin Origin) {
 	j.in.enter(func(vm *js.VM) {
 		if e := j.Reply.Reject; e != nil {
-			vm.Call(j.in.reject, js.Number(j.id), vm.String(e.Name), vm.String(e.Message), vm.String(string(origin)))
+			vm.Call(j.reject, vm.Call(j.in.command("runtimeError"), vm.String(e.Name), vm.String(e.Message), vm.String(j.stack), vm.String(string(origin))))
 		} else {
-			vm.Call(j.in.resolve, js.Number(j.id), vm.ParseJSON(value.JSON(j.Reply.Value)))
+			vm.Call(j.resolve, vm.ParseJSON(value.JSON(j.Reply.Value)))
 		}
+		vm.Free(j.resolve, j.reject)
 	})
 }
 

@@ -23,8 +23,7 @@ type instance struct {
 	closed  bool
 	marked  bool // a branch is running, and the engine is needed again afterwards
 
-	counters        []float64
-	resolve, reject js.Value // the prelude's commands that every call needs
+	counters []float64
 
 	result     value.Value
 	fault      *Fault
@@ -69,7 +68,7 @@ func (r *Run) launch(s *Script, args value.Value, asChild *job) {
 	}
 	r.instances = append(r.instances, in)
 	in.enter(func(vm *js.VM) {
-		in.counters, in.resolve, in.reject = vm.Floats(in.command("counters")), in.command("resolve"), in.command("reject")
+		in.counters = vm.Floats(in.command("counters"))
 		given, total := js.Undefined, js.Null
 		if args != nil {
 			given = vm.ParseJSON(value.JSON(args))

@@ -26,7 +26,7 @@
     origins.set(e, origin)
     return e
   }
-  const misuse = (message, stack = here()) => runtimeError('TypeError', message, stack, 'bug')
+  const misuse = message => runtimeError('TypeError', message, here(), 'bug')
 
   const thrownValues = new Map()
   defineProperty(G, '__wRg$t', {
@@ -38,112 +38,108 @@
 
   function describe(e) {
     const origin = origins.get(e) ?? (thrownValues.has(e) || !(e instanceof Error) ? 'thrown' : 'bug')
-    const stack = thrownValues.get(e) ?? String(e?.stack ?? '')
-    if (typeof e?.message === 'string') return [String(e.name ?? ''), e.message, stack, origin]
-    let text
-    try { text = isObject(e) ? stringify(e) : String(e) } catch { text = '[object Object]' }
-    return ['', text, stack, origin]
+    let stack = thrownValues.get(e) ?? ''
+    try { // anything may be thrown, getters that throw included
+      stack ||= String(e?.stack ?? '')
+      if (typeof e?.message === 'string') return [String(e.name ?? ''), String(e.message), stack, origin]
+      return ['', String(isObject(e) ? stringify(e) : e), stack, origin]
+    } catch {
+      return ['', '[object Object]', stack, origin]
+    }
   }
 
   const swallow = e => { host('swallowed', ...describe(e)) }
 
   // What crosses to or from the runtime keeps only its own enumerable data.
-  function copy(v, seen = new Map()) {
+  function copy(v, seen) {
     if (typeof v === 'function') return undefined
     if (!isObject(v)) return v
-    if (seen.has(v)) return seen.get(v)
-    const out = isArray(v) ? new Array(v.length) : {}
-    seen.set(v, out)
-    for (const key of keys(v)) {
-      const member = v[key]
-      if (typeof member === 'function' && !isArray(v)) continue
-      if (key === '__proto__') defineProperty(out, key, { value: copy(member, seen), enumerable: true, writable: true, configurable: true })
-      else out[key] = copy(member, seen)
+    let out = seen?.get(v)
+    if (out) return out
+    const list = isArray(v), names = keys(v)
+    out = list ? new Array(v.length) : {}
+    seen = (seen ?? new Map()).set(v, out)
+    for (let i = 0; i < names.length; i++) {
+      const key = names[i]
+      let member = v[key]
+      if (typeof member === 'function' && !list) continue
+      if (typeof member === 'object' || typeof member === 'function') member = copy(member, seen)
+      if (key === '__proto__') defineProperty(out, key, { value: member, enumerable: true, writable: true, configurable: true })
+      else out[key] = member
     }
     return out
   }
   const toJSON = v => stringify(copy(v))
 
-  // Calls that Go settles on a later turn.
-  const pending = new Map()
-  let lastId = 0
-  let asked
-  const keepSettlers = (resolve, reject) => { asked = { resolve, reject, stack: '' } }
-  function ask(request, send, first, second, stack) {
-    const promise = new Promise(keepSettlers), call = asked, id = ++lastId
-    call.stack = stack
-    try {
-      send(id, stack, first, second)
-      pending.set(id, call)
-    } catch (e) {
-      call.reject(misuse(`${request}() cannot take this: ${e?.message}`, stack))
-    }
-    return promise
-  }
+  // Go makes the promise of a call, and settles it on a later turn.
+  const untakable = (name, e) => Promise.reject(misuse(`${name}() cannot take this: ${e?.message}`))
 
   // A schema travels apart from the other options, so that Go knows one it has read
   // before. One that nothing can change is turned into text only once.
   const fixedSchemas = new WeakMap()
   defineProperty(G, '__wRg$f', { set(schema) { fixedSchemas.set(schema, '') } })
-  function sendAgent(id, stack, prompt, options) {
-    const rest = isObject(options) && !isArray(options) ? { ...options } : {}, { schema } = rest
-    let text = ''
-    if (isObject(schema)) {
-      rest.schema = 0
-      const known = fixedSchemas.get(schema)
-      text = known || (stringify(schema) ?? 'null')
-      if (known === '') fixedSchemas.set(schema, text)
-    }
-    host('agent', id, stack, String(prompt), stringify(rest), text)
-  }
   let placed
-  G.agent = (prompt, options) => ask('agent', sendAgent, prompt, options, placed ? new Error().stack : '')
-
-  function sendWorkflow(id, stack, target, args) {
-    const byPath = typeof target?.scriptPath === 'string'
-    if (!byPath && typeof target !== 'string') throw new TypeError('it wants a name or { scriptPath }')
-    host('workflow', id, stack, byPath ? target.scriptPath : target, toJSON(args) ?? '')
+  G.agent = (prompt, options) => {
+    try {
+      const rest = typeof options === 'object' && !isArray(options) ? { ...options } : {}, { schema } = rest
+      let text = ''
+      if (typeof schema === 'object' && schema) {
+        rest.schema = 0
+        const known = fixedSchemas.get(schema)
+        text = known || (stringify(schema) ?? 'null')
+        if (known === '') fixedSchemas.set(schema, text)
+      }
+      return host('agent', placed ? new Error().stack : '', String(prompt), stringify(rest) ?? '0', text)
+    } catch (e) {
+      return untakable('agent', e)
+    }
   }
-  G.workflow = (target, args) => ask('workflow', sendWorkflow, target, args, here())
 
-  async function fanOut(name, items, check, work) {
-    const stack = here()
-    if (!isArray(items)) throw misuse(`${name}() expects an array as its first argument`, stack)
-    if (items.length > MAX_ITEMS) throw misuse(`${name}() was given ${items.length} items, and the most is ${MAX_ITEMS}`, stack)
-    const list = Array.from(items), problem = check(list)
-    if (problem) throw misuse(problem, stack)
-    const exhausted = list.length > 0 && host('exhausted')
-    if (exhausted) throw runtimeError('WorkflowBudgetExceededError', exhausted, stack, 'runtime')
+  G.workflow = (target, args) => {
+    try {
+      const name = typeof target?.scriptPath === 'string' ? target.scriptPath : target
+      if (typeof name !== 'string') throw new TypeError('it wants a name or { scriptPath }')
+      return host('workflow', here(), name, toJSON(args) ?? '')
+    } catch (e) {
+      return untakable('workflow', e)
+    }
+  }
+
+  // Place.EndsItem looks for the name __wRg$item in a stack.
+  async function fanOut(name, items, stages, problem) {
+    if (!isArray(items)) throw misuse(`${name}() expects an array as its first argument`)
+    if (items.length > MAX_ITEMS) throw misuse(`${name}() was given ${items.length} items, and the most is ${MAX_ITEMS}`)
+    if (problem) throw misuse(problem)
+    const results = [...items], exhausted = results.length > 0 && host('exhausted')
+    if (exhausted) throw runtimeError('WorkflowBudgetExceededError', exhausted, here(), 'runtime')
     await null // nothing starts before the call returns
-    return copy(await Promise.all(list.map(async (item, i) => {
+    let left = results.length, finish
+    async function __wRg$item(item, i) {
+      let result = item
       try {
-        return await work(item, i)
+        for (let n = 0; n < stages.length; n++) {
+          const stage = stages[n]
+          if ((result = await stage(result, item, i)) === null) break
+        }
       } catch (e) {
         const fault = describe(e)
         host('log', `${name}[${i}] failed: ${fault[1]}`)
         host('swallowed', ...fault)
-        return null
+        result = null
       }
-    })))
+      results[i] = result
+      if (--left === 0) finish()
+    }
+    if (left > 0) await new Promise(resolve => { finish = resolve; results.forEach(__wRg$item) })
+    return copy(results)
   }
-  const allFunctions = list => list.every(f => typeof f === 'function')
+  const allFunctions = list => list.findIndex(f => typeof f !== 'function') < 0
 
-  // Place.EndsItem looks for the name __wRg$item in a stack.
-  G.parallel = thunks => fanOut('parallel', thunks,
-    list => !allFunctions(list) && 'parallel() expects an array of functions, not promises: wrap each call as () => agent(...)',
-    function __wRg$item(thunk) { return thunk() })
+  G.parallel = thunks => fanOut('parallel', thunks, [function __wRg$item(thunk) { return thunk() }],
+    isArray(thunks) && !allFunctions(thunks) && 'parallel() expects an array of functions, not promises: wrap each call as () => agent(...)')
 
-  G.pipeline = (items, ...stages) => fanOut('pipeline', items,
-    () => !allFunctions(stages) && 'pipeline() expects each stage to be a function: pipeline(items, first, second)',
-    async function __wRg$item(item, i) {
-      let result = item
-      for (let n = 0; n < stages.length; n++) {
-        const stage = stages[n]
-        result = await stage(result, item, i)
-        if (result === null) break
-      }
-      return result
-    })
+  G.pipeline = (items, ...stages) => fanOut('pipeline', items, stages.length ? stages : [item => item],
+    !allFunctions(stages) && 'pipeline() expects each stage to be a function: pipeline(items, first, second)')
 
   const logText = v => isObject(v) ? '[object Object]' : typeof v === 'function' ? '[function]' : String(v)
   G.phase = title => { host('phase', logText(title)) }
@@ -158,7 +154,7 @@
   let body
   const commands = {
     counters: counters.buffer,
-    swallow,
+    swallow, runtimeError,
     add(part) { part({ host, hide, here, commands, misuse, swallow, origins, logText }) },
     load(script) { body = script },
     start(args, total, withPlaces) {
@@ -172,15 +168,6 @@
         try { text = toJSON(result) } catch (e) { throw misuse(`the result of a workflow must be JSON: ${e?.message}`) }
         host('return', text ?? 'null')
       }).catch(e => host('throw', ...describe(e)))
-    },
-    resolve(id, answer) {
-      pending.get(id).resolve(answer)
-      pending.delete(id)
-    },
-    reject(id, name, message, origin) {
-      const { reject, stack } = pending.get(id)
-      pending.delete(id)
-      reject(runtimeError(name, message, stack, origin))
     },
   }
   return commands

@@ -16,13 +16,19 @@ func (in *instance) Serve(args []js.Value) js.Value {
 	if answer, ok := in.answer(request, args); ok {
 		return answer
 	}
-	if in.result == nil || request == "swallowed" { // after its end, a script has no effects
-		in.act(request, args)
+	// A call gets a promise even after the script's end, when it has no effects any more.
+	promise, j := js.Undefined, (*job)(nil)
+	if request == "agent" || request == "workflow" {
+		j = &job{in: in}
+		promise, j.resolve, j.reject = in.vm.Promise()
+	}
+	if in.result == nil || request == "swallowed" {
+		in.act(request, args, j)
 	}
 	if in.err != nil {
 		in.vm.Stop(in.err)
 	}
-	return js.Undefined
+	return promise
 }
 
 // answer serves the requests that change nothing.
@@ -50,7 +56,7 @@ func (in *instance) answer(request string, args []js.Value) (js.Value, bool) {
 	return js.Undefined, false
 }
 
-func (in *instance) act(request string, args []js.Value) {
+func (in *instance) act(request string, args []js.Value, j *job) {
 	text := func(i int) string { return in.vm.Text(args[i]) }
 	kept := func(i int) string {
 		s := text(i)
@@ -59,24 +65,24 @@ func (in *instance) act(request string, args []js.Value) {
 	}
 	switch request {
 	case "agent":
-		call := &Call{Place: Place{in.script, kept(2)}, Prompt: kept(3)}
-		if call.Options, _ = in.decode(kept(4)).(*value.Object); call.Options == nil {
-			call.Options = value.ObjectOf() // a toJSON made them something else
+		j.Call = &Call{Place: Place{in.script, kept(1)}, Prompt: kept(2)}
+		if j.Options, _ = in.decode(kept(3)).(*value.Object); j.Options == nil {
+			j.Options = value.ObjectOf() // a toJSON made them something else
 		}
-		if schema := kept(5); schema != "" {
-			if call.schema = in.script.schemas.read(schema); call.schema != nil {
-				call.Options.Set("schema", call.schema.value)
+		if schema := kept(4); schema != "" {
+			if j.schema = in.script.schemas.read(schema); j.schema != nil {
+				j.Options.Set("schema", j.schema.value)
 			} else {
-				call.Options.Set("schema", in.decode(schema))
+				j.Options.Set("schema", in.decode(schema))
 			}
 		}
-		in.callAgent(&job{in: in, id: args[1].Int(), Call: call})
+		in.callAgent(j)
 	case "workflow":
-		call := &Call{Place: Place{in.script, kept(2)}, Label: kept(3)}
-		if given := kept(4); given != "" {
-			call.Args = in.decode(given)
+		j.Call = &Call{Place: Place{in.script, kept(1)}, Label: kept(2)}
+		if given := kept(3); given != "" {
+			j.Args = in.decode(given)
 		}
-		in.callChild(&job{in: in, id: args[1].Int(), Call: call})
+		in.callChild(j)
 	case "phase":
 		in.trace.Phases = append(in.trace.Phases, kept(1))
 	case "log":

@@ -111,6 +111,13 @@ func (vm *VM) HostFunction() Value {
 	return vm.must(lib.XJS_NewCFunction2(vm.tls, vm.context, pointerTo(onHostCall), vm.cString("host"), 0, lib.EJS_CFUNC_generic, 0))
 }
 
+// Promise returns a new promise, and the functions that settle it.
+func (vm *VM) Promise() (promise, resolve, reject Value) {
+	promise = vm.must(lib.XJS_NewPromiseCapability(vm.tls, vm.context, vm.scratch))
+	settlers := at[[2]Value](vm.scratch)
+	return promise, settlers[0], settlers[1]
+}
+
 // RunJob runs the next promise job, and reports whether there was one.
 func (vm *VM) RunJob() bool {
 	outcome := lib.XJS_ExecutePendingJob(vm.tls, vm.runtime, vm.scratch)

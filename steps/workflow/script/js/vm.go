@@ -38,7 +38,7 @@ type VM struct {
 
 	heap
 	runtime, context uintptr
-	scratch          uintptr // a word for the engine to write a result to
+	scratch          uintptr // room for the engine to write a result to
 	program          *Program
 	host             Host
 	most             int64
@@ -139,7 +139,7 @@ func newVM(p *Program) *VM {
 }
 
 func (vm *VM) boot(newContext func(*libc.TLS, uintptr) uintptr) {
-	vm.scratch = vm.reserve(8)
+	vm.scratch = vm.reserve(uint64(unsafe.Sizeof([2]Value{})))
 	allocator := vm.reserve(uint64(unsafe.Sizeof(lib.TJSMallocFunctions{})))
 	*at[lib.TJSMallocFunctions](allocator) = lib.TJSMallocFunctions{
 		Fjs_malloc: pointerTo(onMalloc), Fjs_free: pointerTo(onFree), Fjs_realloc: pointerTo(onRealloc), Fjs_malloc_usable_size: pointerTo(onUsableSize),

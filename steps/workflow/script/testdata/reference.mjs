@@ -28,12 +28,22 @@ async function run(body, { args, total, concurrency }) {
     }
   }
 
-  async function fanOut(name, items, work) {
+  async function fanOut(name, items, stages) {
     if (items.length && exhausted()) throw failure('WorkflowBudgetExceededError', 'spent')
     await null
-    return structuredClone(await Promise.all(items.map(async (item, i) => {
-      try { return await work(item, i) } catch { logs.push(`${name}[${i}] failed`); return null }
-    })))
+    let left = items.length
+    const results = []
+    if (left) await new Promise(finish => items.forEach(async (item, i) => {
+      try {
+        results[i] = item
+        for (const stage of stages) if ((results[i] = await stage(results[i], item, i)) === null) break
+      } catch {
+        logs.push(`${name}[${i}] failed`)
+        results[i] = null
+      }
+      if (--left === 0) finish()
+    }))
+    return structuredClone(results)
   }
 
   const globals = {
@@ -44,12 +54,8 @@ async function run(body, { args, total, concurrency }) {
       queue.push(call)
       startQueued()
     }),
-    parallel: thunks => fanOut('parallel', thunks, thunk => thunk()),
-    pipeline: (items, ...stages) => fanOut('pipeline', items, async (item, i) => {
-      let result = item
-      for (const stage of stages) if ((result = await stage(result, item, i)) === null) break
-      return result
-    }),
+    parallel: thunks => fanOut('parallel', thunks, [thunk => thunk()]),
+    pipeline: (items, ...stages) => fanOut('pipeline', items, stages),
     phase: title => { phases.push(String(title)) },
     log: text => { logs.push(String(text)) },
     budget: { total, spent: () => spent, remaining: () => Math.max(total - spent, 0) },
