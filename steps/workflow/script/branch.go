@@ -9,9 +9,15 @@ import (
 // and shows look what Script.Run would have returned. The trace holds only until
 // look returns: the run is then put back as it was, to go on or to branch again.
 func (r *Run) Branch(host Host, look func(*Trace, error)) {
-	defer r.mark()()
+	if r.stuck != nil {
+		look(r.finish())
+		return
+	}
+	rewind := r.mark()
 	r.host = host
-	look(r.finish())
+	if look(r.finish()); r.stuck == nil {
+		rewind()
+	}
 }
 
 // mark returns what undoes everything that later turns do. All is restored in

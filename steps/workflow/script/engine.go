@@ -1,12 +1,10 @@
 package script
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
@@ -23,6 +21,7 @@ type instance struct {
 	closed  bool
 	marked  bool // a branch is running, and the engine is needed again afterwards
 
+	heap     int64 // its part of Run.engines
 	counters []float64
 
 	result     value.Value
@@ -62,7 +61,7 @@ func (r *Run) launch(s *Script, args value.Value, asChild *job) {
 	}
 	in := &instance{Run: r, script: s, asChild: asChild, unhandled: map[js.Value]unhandled{}}
 	var err error
-	if in.vm, err = s.program.Start(in, limit.ScriptHeap.Max); err != nil {
+	if in.vm, err = s.program.Start(in); err != nil {
 		r.stop(fmt.Errorf("the JavaScript engine does not start: %w", err))
 		return
 	}
@@ -91,6 +90,8 @@ func (in *instance) enter(give func(*js.VM)) {
 	if in.closed || in.err != nil {
 		return
 	}
+	others := in.engines - in.heap
+	in.vm.Cap(limit.ScriptHeap.Max - others)
 	err := in.vm.Do(func() {
 		for give(in.vm); in.vm.RunJob(); {
 		}
@@ -98,26 +99,17 @@ func (in *instance) enter(give func(*js.VM)) {
 			in.swallowUnhandled()
 		}
 	})
+	in.heap, in.engines = in.vm.Size(), others+in.vm.Size()
 	if failure, ok := errors.AsType[*js.Error](err); ok {
 		in.halt(fmt.Errorf("the JavaScript engine failed: %w", failure))
 	} else if err == js.ErrMemory {
-		in.halt(errMemory())
+		in.halt(limit.ScriptHeap.Exceeded("the script's memory"))
 	} else if err != nil {
 		in.halt(err)
 	} else if in.result != nil {
 		in.close()
 		in.finished(in)
 	}
-}
-
-func errMemory() error { return limit.ScriptHeap.Exceeded("the script's memory") }
-
-// Check says why the script may not go on computing, if so.
-func (in *instance) Check() error {
-	if time.Until(in.deadline) <= 0 {
-		return limit.ScriptTime.Exceeded("the script's running time")
-	}
-	return context.Cause(in.ctx)
 }
 
 // Rejected keeps the rejections that nothing has handled yet.
@@ -170,6 +162,7 @@ func (in *instance) close() {
 	for i, n := range in.counters {
 		hits[i] += int64(n)
 	}
+	in.engines -= in.heap
 	if in.closed, in.counters = true, nil; !in.marked {
 		in.vm.Close()
 	}

@@ -12,12 +12,14 @@ import (
 	"golang.org/x/text/collate"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/js"
 )
 
-// A Run is one execution of a script with its children. It is one goroutine that
+// A Run is one execution of a script with its children. It
 // takes one turn at a time: an answer, a timer or a refusal.
 type Run struct {
+	tested   *Script
 	ctx      context.Context
 	host     Host
 	options  Options
@@ -28,6 +30,7 @@ type Run struct {
 	now      Moment
 
 	instances []*instance
+	engines   int64    // bytes in their heaps
 	ready     []func() // turns that take no time
 	queued    []*job   // agents waiting for a slot
 	running   []*job   // agents and mocked children, in the order they started
@@ -37,7 +40,8 @@ type Run struct {
 	timers    timers
 	collators map[collation]*collate.Collator
 
-	err error
+	err   error
+	stuck error // set once the goroutine that takes the turns is given up; all the above is then its alone
 }
 
 // Run executes the script. A script that throws is no error here: see Trace.Error.
@@ -49,7 +53,7 @@ func (s *Script) Run(ctx context.Context, host Host, options Options) (*Trace, e
 // Start returns a run that has taken no turn yet. It must be closed.
 func (s *Script) Start(ctx context.Context, host Host, options Options) *Run {
 	r := &Run{
-		ctx: ctx, host: host, options: options, slots: cmp.Or(options.Concurrency, 16), now: Moment{Turn: -1},
+		tested: s, ctx: ctx, host: host, options: options, slots: cmp.Or(options.Concurrency, 16), now: Moment{Turn: -1},
 		trace:     &Trace{Spent: options.Spent, Hits: map[*Script][]int64{}},
 		timers:    timers{byID: map[timerID]*timer{}},
 		collators: map[collation]*collate.Collator{},
@@ -60,17 +64,34 @@ func (s *Script) Start(ctx context.Context, host Host, options Options) *Run {
 
 // Advance takes the turns before the one given, or as many as there are.
 func (r *Run) Advance(turn int) {
-	began := time.Now()
-	r.deadline = began.Add(limit.ScriptTime.Duration() - r.computed)
-	for r.err == nil && r.trace.Result == nil && r.now.Turn+1 < turn {
-		r.now.Turn++
-		r.turn()
+	if r.stuck != nil {
+		return
+	}
+	began, left := time.Now(), limit.ScriptTime.Duration()-r.computed
+	r.deadline = began.Add(left)
+	if !finishes(r.ctx, left, func() {
+		for r.err == nil && r.trace.Result == nil && r.now.Turn+1 < turn {
+			r.now.Turn++
+			r.turn()
+		}
+	}) {
+		r.stuck = &Halt{r.tested.Source.Range(value.Span{}), r.Check()}
 	}
 	r.computed += time.Since(began)
 }
 
+// Check says why the run may not go on computing, if so.
+func (r *Run) Check() error {
+	if time.Until(r.deadline) <= 0 {
+		return limit.ScriptTime.Exceeded("the script's running time")
+	}
+	return context.Cause(r.ctx)
+}
+
 func (r *Run) finish() (*Trace, error) {
-	r.Advance(math.MaxInt)
+	if r.Advance(math.MaxInt); r.stuck != nil {
+		return &Trace{}, r.stuck
+	}
 	r.Close()
 	r.trace.End = r.now
 	return r.trace, r.err
@@ -78,6 +99,9 @@ func (r *Run) finish() (*Trace, error) {
 
 // Close gives the run's engines back.
 func (r *Run) Close() {
+	if r.stuck != nil {
+		return
+	}
 	for _, in := range r.instances {
 		in.close()
 	}

@@ -19,6 +19,9 @@ func (in *instance) Serve(args []js.Value) js.Value {
 	// A call gets a promise even after the script's end, when it has no effects any more.
 	promise, j := js.Undefined, (*job)(nil)
 	if request == "agent" || request == "workflow" {
+		if err := in.Check(); err != nil { // a run that was given up must not reach its host
+			in.vm.Stop(err)
+		}
 		j = &job{in: in}
 		promise, j.resolve, j.reject = in.vm.Promise()
 	}

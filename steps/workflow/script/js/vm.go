@@ -59,8 +59,8 @@ var idle struct {
 
 const mostIdle = 16
 
-// Start returns an engine that is as Load left it, and whose heap may grow to most bytes.
-func (p *Program) Start(host Host, most int64) (*VM, error) {
+// Start returns an engine that is as Load left it.
+func (p *Program) Start(host Host) (*VM, error) {
 	var vm *VM
 	idle.Lock()
 	for i, other := range slices.Backward(idle.vms) {
@@ -78,9 +78,15 @@ func (p *Program) Start(host Host, most int64) (*VM, error) {
 		}
 		vm.save(&vm.ready)
 	}
-	vm.host, vm.most = host, most
+	vm.host, vm.most = host, math.MaxInt32
 	return vm, nil
 }
+
+// Cap sets the bytes that the heap may grow to.
+func (vm *VM) Cap(most int64) { vm.most = max(most, 0) }
+
+// Size returns the bytes of the heap.
+func (vm *VM) Size() int64 { return vm.size }
 
 // Close undoes all that happened since Start, and keeps the engine for another run.
 func (vm *VM) Close() {
@@ -174,7 +180,9 @@ func pointerTo[F any](f F) uintptr { return *(*uintptr)(unsafe.Pointer(&f)) }
 // The engine's callbacks follow. It reads the sum in `state` to know when to collect garbage.
 
 func onMalloc(tls *libc.TLS, state uintptr, n lib.Size_t) uintptr {
-	block := engineOf(tls).reserve(uint64(n))
+	vm := engineOf(tls)
+	vm.check() // many built-ins allocate, and none asks for an interrupt
+	block := vm.reserve(uint64(n))
 	at[lib.TJSMallocState](state).Fmalloc_size += lib.Tsize_t(usable(block))
 	return block
 }
@@ -207,12 +215,17 @@ const checkEvery = 200
 func onInterrupt(tls *libc.TLS, _, _ uintptr) int32 {
 	vm := engineOf(tls)
 	at[lib.TJSContext](vm.context).Finterrupt_counter = checkEvery
-	if vm.host != nil {
-		if err := vm.host.Check(); err != nil {
-			vm.Stop(err)
-		}
-	}
+	vm.check()
 	return 0
+}
+
+func (vm *VM) check() {
+	if vm.host == nil {
+		return
+	}
+	if err := vm.host.Check(); err != nil {
+		vm.Stop(err)
+	}
 }
 
 func onRejection(tls *libc.TLS, _ uintptr, promise, reason lib.TJSValue, handled int32, _ uintptr) {

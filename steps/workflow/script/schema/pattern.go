@@ -20,11 +20,12 @@ var matcher = sync.OnceValue(func() *js.Program {
 
 // matches tries a pattern as Ajv does: in JavaScript's dialect, with the u flag.
 func matches(pattern, text string) (found bool, err error) {
-	vm, err := matcher().Start(&search{deadline: time.Now().Add(limit.ScriptTime.Duration())}, limit.ScriptHeap.Max)
+	vm, err := matcher().Start(&search{deadline: time.Now().Add(limit.ScriptTime.Duration())})
 	if err != nil {
 		return false, err
 	}
 	defer vm.Close()
+	vm.Cap(limit.ScriptHeap.Max)
 	err = vm.Do(func() { found = vm.Call(vm.Main, vm.String(pattern), vm.String(text)).Int() != 0 })
 	return found, err
 }

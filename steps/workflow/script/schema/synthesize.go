@@ -11,7 +11,7 @@ import (
 	"cliplan/steps/pattern"
 )
 
-// mostSynthesized bounds the values in one answer and the length of each text.
+// mostSynthesized bounds the values in one answer, where long texts count for more, and the length of each text.
 const mostSynthesized = 100_000
 
 // Synthesize makes an answer that fits a schema and takes a script down its main
@@ -137,6 +137,7 @@ func (m *maker) plain(s *value.Object, given value.Value, name string, nth int) 
 	case "null":
 		return value.Null{}
 	}
+	m.left -= clamp(s, "Length", 0) / 16
 	return makeString(s, name, nth)
 }
 
@@ -198,6 +199,9 @@ func (m *maker) makeObject(s, given *value.Object, nth int) value.Value {
 }
 
 func (m *maker) makeList(s *value.Object, given value.List, n int, name string) value.Value {
+	if given == nil {
+		n = min(n, max(m.left, 0))
+	}
 	out := make(value.List, n)
 	for i := range out {
 		schema, element := itemSchema(s, i), value.Value(nil)

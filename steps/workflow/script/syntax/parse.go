@@ -101,8 +101,7 @@ func Parse(source *lang.Source) (*Tree, *Error) {
 	for {
 		err := t.parse()
 		if err == nil {
-			t.index()
-			return t, nil
+			return t, t.index()
 		}
 		if len(t.Foreign) >= mostMendings || !t.mend(err.Offset) {
 			return t, err
@@ -114,7 +113,11 @@ func (t *Tree) parse() *Error {
 	program, err := parser.ParseFile(nil, "", Prefix+t.Text+Suffix, parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps)
 	if list, ok := errors.AsType[parser.ErrorList](err); ok {
 		at := list[0].Offset - len(Prefix)
-		return &Error{min(max(at, 0), len(t.Text)), list[0].Message}
+		cause := list[0].Message
+		if strings.Contains(cause, "nesting depth") {
+			cause = nestedTooDeeply
+		}
+		return &Error{min(max(at, 0), len(t.Text)), cause}
 	} else if err != nil {
 		return &Error{0, err.Error()}
 	}

@@ -14,21 +14,33 @@ import (
 	"cliplan/lang/value"
 )
 
+// mostDepth bounds a tree, chains of operators and calls included, since every walk of it recurses.
+const mostDepth = 5_000
+
+const nestedTooDeeply = "this is past the nesting limit of a script, about 5,000 levels with chains of operators included; split it into statements"
+
 // index lists the nodes and tells code from comments and literals.
-func (t *Tree) index() {
+func (t *Tree) index() (tooDeep *Error) {
 	t.parents = make(map[ast.Node]ast.Node, len(t.Text)/16)
 	t.code = []byte(t.Text)
 	var parent ast.Node = t.Root.Body
 	t.parents[parent] = t.Root
 	var visit func(ast.Node)
+	depth := 0
 	visit = func(n ast.Node) {
+		if depth++; depth > mostDepth && tooDeep == nil {
+			tooDeep = &Error{min(Offset(n.Idx1()), len(t.Text)), nestedTooDeeply}
+		}
+		if tooDeep != nil {
+			return
+		}
 		t.Nodes = append(t.Nodes, n)
 		t.parents[n] = parent
 		t.fillLiteral(n)
 		outer := parent
 		parent = n
 		Children(n, visit)
-		parent = outer
+		parent, depth = outer, depth-1
 	}
 	for _, statement := range t.Body {
 		visit(statement)
@@ -44,6 +56,7 @@ func (t *Tree) index() {
 		at += max(n, 1)
 	}
 	t.bindings = sync.OnceValue(t.bind)
+	return tooDeep
 }
 
 func (t *Tree) fillLiteral(n ast.Node) {
