@@ -159,6 +159,8 @@ func testShape(j judge, m *matcher, got value.Value) outcome {
 	if text, ok := got.(value.String); ok {
 		if decoded, err := value.ParseJSON(string(text)); err == nil && (lists | objects).has(decoded.Kind()) {
 			got = decoded
+		} else if called(m.args[0], "snapshot") != nil { // or --update would store "string", which any output matches
+			return j.fail(unfit, m, got, func(printer) string { return "expected a JSON object or list to take the shape of, got other text" })
 		}
 	}
 	return j.arg(0).match(m.args[0], shapeOf(got))

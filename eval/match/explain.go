@@ -152,7 +152,8 @@ func (j judge) otherLength(want, got value.List) outcome {
 	}
 	l := j.log
 	before, count := len(l.mismatches), l.count
-	for _, d := range j.align(want, got) {
+	diffs, complete := j.align(want, got)
+	for _, d := range diffs {
 		w, g := d.Start, d.ReplStart
 		for ; w < d.End && g < d.ReplEnd && !l.moreRows; w, g = w+1, g+1 {
 			j.element(want, w, got, g)
@@ -164,11 +165,12 @@ func (j judge) otherLength(want, got value.List) outcome {
 			j.into(value.Index(g)).addRow('+', want, got[g])
 		}
 	}
-	l.mismatches, l.count = l.mismatches[:before], count
+	l.mismatches, l.count, l.moreRows = l.mismatches[:before], count, l.moreRows || !complete
 	return no
 }
 
-func (j judge) align(want, got value.List) []lcs.Diff {
+// align is not complete if the differences lie further apart than diffWindow.
+func (j judge) align(want, got value.List) (diffs []lcs.Diff, complete bool) {
 	start, w, g := 0, len(want), len(got)
 	for start < min(w, g) && j.quiet().match(want[start], got[start]) == yes {
 		start++
@@ -177,6 +179,8 @@ func (j judge) align(want, got value.List) []lcs.Diff {
 		w, g = w-1, g-1
 	}
 	j.log.agreed += start + len(want) - w
+	complete = max(w, g)-start <= diffWindow
+	w, g = min(w, start+diffWindow), min(g, start+diffWindow)
 	spell := func(list value.List) []string {
 		texts := make([]string, len(list))
 		for i, e := range list {
@@ -184,11 +188,14 @@ func (j judge) align(want, got value.List) []lcs.Diff {
 		}
 		return texts
 	}
-	diffs := lcs.DiffLines(spell(want[start:w]), spell(got[start:g]))
+	diffs = lcs.DiffLines(spell(want[start:w]), spell(got[start:g]))
+	if !complete && len(diffs) > 1 { // the last may only be where the windows were cut
+		diffs = diffs[:len(diffs)-1]
+	}
 	j.log.agreed += w - start
 	for i, d := range diffs {
 		j.log.agreed -= d.End - d.Start
 		diffs[i] = lcs.Diff{Start: start + d.Start, End: start + d.End, ReplStart: start + d.ReplStart, ReplEnd: start + d.ReplEnd}
 	}
-	return diffs
+	return diffs, complete
 }

@@ -20,7 +20,9 @@ const (
 
 // Compare judges got, which is nil if it is not there, and explains each difference.
 func Compare(want, got value.Value, env *Env) Verdict {
-	if Holds(want, got) { // most do, and that takes no memory to find
+	// Most hold, and that takes no memory to find. But a long text is worth decoding only once.
+	const long = 16 << 10
+	if text, _ := got.(value.String); len(text) < long && Holds(want, got) {
 		return Verdict{}
 	}
 	const usualDepth = 16

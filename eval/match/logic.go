@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -18,6 +19,9 @@ func logicRules() []rule {
 		build: func(m *matcher, c *fn.Call) error {
 			if called(m.args[0], "containing") != nil {
 				return c.Errorf(0, "write lacking(...) instead: not(containing(...)) would pass when only one part is missing, or when one is inside a longer element")
+			}
+			if each := called(m.args[0], "all_of"); each != nil && secondScalar(each.args) >= 0 {
+				return cannotFail(c, 0, "no value equals two different ones; write not(one_of(a, b))")
 			}
 			if acceptsAll(m.args[0]) {
 				return cannotPass(c, 0, "every value matches; use absent() for a key that is not there")
@@ -41,20 +45,41 @@ func logicRules() []rule {
 		doc:     "The value matches at least one of these.",
 		example: `one_of(0, 1)`,
 		build: func(m *matcher, c *fn.Call) error {
+			negated := make([]value.Value, len(m.args))
 			for i, choice := range m.args {
 				if acceptsAll(choice) {
 					return cannotFail(c, i, "this choice accepts every value")
 				}
+				if negation := called(choice, "not"); negation != nil {
+					negated[i] = negation.args[0]
+				}
+			}
+			if i := secondScalar(negated); i >= 0 {
+				return cannotFail(c, i, "every value differs from one of the two; write not(one_of(a, b))")
 			}
 			return nil
 		},
 		test: testOneOf,
 	}, {
 		name: "conforming", params: []fn.Param{{Name: "schema", Type: cty.DynamicPseudoType}}, applies: anyKind,
-		doc:     "The value is valid by a JSON Schema, draft 2020-12 or draft-07. Unknown keywords are refused; `format` is a note, and is not checked.",
+		doc:     "The value is valid by a JSON Schema, draft 2020-12 or draft-07. `format` is checked. A keyword or a format that would check nothing is refused, and a value of a type that no keyword at the top applies to fails.",
 		example: `conforming({ type = "object", required = ["id"] })`,
 		build:   buildConforming, test: testConforming,
 	}}
+}
+
+// secondScalar returns the place of a plain scalar that differs from an earlier one, or -1.
+func secondScalar(values []value.Value) int {
+	var first value.Value
+	for i, v := range values {
+		switch v.(type) {
+		case value.Null, value.Bool, value.Number, value.String:
+			if first = cmp.Or(first, v); !value.Equal(first, v) {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 func testNot(j judge, m *matcher, got value.Value) outcome {
@@ -91,11 +116,12 @@ func testOneOf(j judge, m *matcher, got value.Value) outcome {
 	})
 }
 
-func buildConforming(m *matcher, c *fn.Call) (err error) {
-	if value.Holds(m.args[0], value.UnknownKind) {
-		_, err = checkKeywords(m.args[0])
-	} else if m.schema, err = CompileSchema(m.args[0]); err == nil && !m.schema.constrains {
-		return cannotFail(c, 0, "the schema demands nothing")
+func buildConforming(m *matcher, c *fn.Call) error {
+	constrains, err := checkKeywords(m.args[0])
+	if err == nil && !value.Holds(m.args[0], value.UnknownKind) {
+		if m.schema, err = compileOwnSchema(m.args[0]); err == nil && !constrains {
+			return cannotFail(c, 0, "the schema demands nothing")
+		}
 	}
 	if err != nil {
 		return &fn.ArgError{Index: 0, Err: err}
@@ -104,6 +130,15 @@ func buildConforming(m *matcher, c *fn.Call) (err error) {
 }
 
 func testConforming(j judge, m *matcher, got value.Value) outcome {
+	if judged := m.schema.judges; !judged.has(got.Kind()) {
+		return j.fail(unfit, m, got, func(p printer) string {
+			message := "the schema speaks only of " + judged.String() + ", got " + p.describe(got)
+			if got.Kind() == value.StringKind && judged&(lists|objects) != 0 {
+				message += "; to decode it, wrap the matcher in as_json()"
+			}
+			return message
+		})
+	}
 	err := m.schema.Validate(got)
 	if err == nil {
 		return j.agree()

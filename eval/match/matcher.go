@@ -22,6 +22,8 @@ type matcher struct {
 	size int // of the arguments, as value.Size counts
 	// What the rule's build made of the arguments.
 	pattern  *regexp.Regexp
+	byLine   func() *regexp.Regexp // pattern, with ^ and $ as the ends of a line
+	literals []string              // that are in every match of pattern
 	schema   *Schema
 	snapshot *snapshotOptions
 }

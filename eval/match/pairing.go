@@ -1,11 +1,6 @@
 package match
 
-import (
-	"hash/maphash"
-	"math"
-
-	"cliplan/lang/value"
-)
+import "cliplan/lang/value"
 
 // A pairing gives as many expected elements as possible an actual element of
 // their own. Taking the first that fits is not enough: anything() might take the
@@ -87,78 +82,4 @@ func (p *pairing) displace(w int) bool {
 		}
 	}
 	return false
-}
-
-// worthIndexing is the length past which a list is searched through pools.
-const worthIndexing = 8
-
-// pools indexes the actual elements by the scalars in them, and gives each
-// expected element those that have the rarest scalar that it demands.
-func pools(want, got value.List) []*pool {
-	everything := &pool{items: make([]int, len(got))}
-	index, seed := map[uint64]*pool{}, maphash.MakeSeed()
-	indexed := len(got) > worthIndexing
-	if indexed {
-		for _, w := range want {
-			scalars(seed, 0, w, func(hash uint64) {
-				if index[hash] == nil {
-					index[hash] = &pool{}
-				}
-			})
-		}
-	}
-	for g, e := range got {
-		if everything.items[g] = g; indexed {
-			scalars(seed, 0, e, func(hash uint64) {
-				if c := index[hash]; c != nil {
-					c.items = append(c.items, g)
-				}
-			})
-		}
-	}
-	chosen := make([]*pool, len(want))
-	for w, e := range want {
-		if chosen[w] = everything; indexed {
-			scalars(seed, 0, e, func(hash uint64) {
-				if c := index[hash]; len(c.items) < len(chosen[w].items) {
-					chosen[w] = c
-				}
-			})
-		}
-	}
-	return chosen
-}
-
-// scalars yields a hash of each scalar that v has or demands, mixed with its
-// place. Values that are equal hash alike.
-func scalars(seed maphash.Seed, place uint64, v value.Value, yield func(uint64)) {
-	mix := func(x uint64) uint64 { return maphash.Comparable(seed, [2]uint64{place, x}) }
-	switch v := v.(type) {
-	case *matcher:
-		if name := v.rule.name; name == "subset" || name == "exactly" || name == "all_of" {
-			for _, arg := range v.args {
-				scalars(seed, place, arg, yield)
-			}
-		}
-	case value.List:
-		for i, e := range v {
-			scalars(seed, mix(uint64(i)), e, yield)
-		}
-	case *value.Object:
-		for _, m := range v.Members() {
-			scalars(seed, mix(maphash.String(seed, m.Key)), m.Value, yield)
-		}
-	case value.Number:
-		yield(mix(math.Float64bits(v.Float() + 0))) // -0 + 0 is 0
-	case value.Bool:
-		yield(mix(maphash.Comparable(seed, v)))
-	case value.Null:
-		yield(mix(1))
-	case value.String, value.Duration:
-		if d, ok := value.AsDuration(v); ok {
-			yield(mix(uint64(d)))
-		} else {
-			yield(mix(maphash.String(seed, string(v.(value.String)))))
-		}
-	}
 }

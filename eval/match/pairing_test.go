@@ -26,8 +26,9 @@ func mostPairs(want, got value.List) int {
 }
 
 func TestPairingIsMaximal(t *testing.T) {
-	wants := must(t, `[0, 1, 2, anything(), between(0, 1), between(1, 3), one_of(0, 3), subset({a = 1}), subset({b = 1}), {a = 1, b = 1}, {a = anything(), b = 2}]`).(value.List)
-	gots := must(t, `[0, 1, 2, 3, {a = 1}, {a = 1, b = 1}, {a = 1, b = 2}, {b = 1}]`).(value.List)
+	wants := must(t, `[0, 1, 2, anything(), between(0, 1), between(1, 3), one_of(0, 3), subset({a = 1}), subset({b = 1}), {a = 1, b = 1}, {a = anything(), b = 2},
+		between(null, 1), between(2, null), subset({a = between(1, 2)}), matching("^ab?c"), matching("(?i)AC"), matching("x|c"), containing("bc"), containing("1s"), subset({b = matching("(bc)+")})]`).(value.List)
+	gots := must(t, `[0, 1, 2, 3, {a = 1}, {a = 1, b = 1}, {a = 1, b = 2}, {b = 1}, "abc", "ac", "", ["bc"], [ms(1000)], {b = "bcbc"}]`).(value.List)
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.SampledFrom([]int{3, 6, 9, 10}).Draw(t, "length")
 		want := rapid.SliceOfN(rapid.SampledFrom(wants), n-1, n+1).Draw(t, "want")

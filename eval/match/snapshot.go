@@ -75,7 +75,7 @@ func (s *snapshotOptions) read(options *value.Object) error {
 				return err
 			}
 			const varied = "Ab 1,\t\"é\"/"
-			if pattern.MatchString("") || pattern.FindString(varied) == varied {
+			if pattern.MatchString("") || strings.TrimSpace(pattern.ReplaceAllString(varied, "")) == "" {
 				return fmt.Errorf("the mask %q matches any text, or none at all, so the snapshot would check little or nothing", source)
 			}
 			text, ok := replacement.(value.String)
@@ -104,19 +104,20 @@ func withLF(text string) string {
 }
 
 // render returns what the file should hold. Secrets are masked, so none is stored.
-func (s *snapshotOptions) render(got value.Value, env *Env) string {
+// Intact reports that nothing was replaced.
+func (s *snapshotOptions) render(got value.Value, env *Env) (text string, intact bool) {
 	plain, isText := got.(value.String)
-	text, root := string(plain), env.Root
+	whole, root := string(plain), env.Root
 	if !isText {
-		text, root = value.JSONFile(got), strings.Trim(value.JSON(value.String(root)), `"`)
+		whole, root = value.JSONFile(got), strings.Trim(value.JSON(value.String(root)), `"`)
 	}
-	if text = withLF(env.Mask(text)); root != "" {
+	if text = withLF(env.Mask(whole)); root != "" {
 		text = strings.ReplaceAll(text, root, "$ROOT")
 	}
 	for _, mask := range s.masks {
 		text = mask.pattern.ReplaceAllLiteralString(text, mask.text)
 	}
-	return withLF(text)
+	return withLF(text), text == whole
 }
 
 func testSnapshot(j judge, m *matcher, got value.Value) outcome {
@@ -125,7 +126,7 @@ func testSnapshot(j judge, m *matcher, got value.Value) outcome {
 	}
 	files := j.log.env.Snapshots
 	id := Snapshot{File: m.snapshot.file, At: slices.Clone(j.path), JSON: got.Kind() != value.StringKind}
-	text := m.snapshot.render(got, &j.log.env)
+	text, intact := m.snapshot.render(got, &j.log.env)
 	stored, name, err := files.Load(id)
 	missing := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !missing {
@@ -134,9 +135,12 @@ func testSnapshot(j judge, m *matcher, got value.Value) outcome {
 	stored = j.log.env.Mask(stored) // another tool may have stored a canary
 	want, have := value.Value(value.String(withLF(stored))), value.Value(value.String(text))
 	if id.JSON && !value.Equal(want, have) { // a formatter may have laid the file out anew
-		a, errA := value.ParseJSON(stored)
-		b, errB := value.ParseJSON(text)
-		if errA == nil && errB == nil {
+		a, err := value.ParseJSON(stored)
+		b := got
+		if err == nil && !intact {
+			b, err = value.ParseJSON(text)
+		}
+		if err == nil {
 			want, have = a, b
 		}
 	}

@@ -19,7 +19,7 @@ import (
 const (
 	contextLines = 2
 	lineWidth    = 160
-	// diffWindow is how many lines, from the first that differs, are compared.
+	// diffWindow is how many lines or elements, from the first that differs, are compared.
 	// It is far more than a diff shows.
 	diffWindow = 20_000
 )

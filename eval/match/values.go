@@ -21,7 +21,7 @@ func valueRules() []rule {
 		doc:     "Objects, at every depth and inside other matchers, have at least these keys. Lists have the same length and match by position.",
 		example: `subset({ error = { code = "usage" } })`,
 		build: func(m *matcher, c *fn.Call) error {
-			if o, ok := m.args[0].(*value.Object); ok && o.Len() == 0 {
+			if hasEmptyObject(m.args[0]) {
 				return cannotFail(c, 0, `every object has at least no keys; name a key, or use of_type("object")`)
 			}
 			return nil
@@ -83,6 +83,18 @@ func valueRules() []rule {
 			return nil
 		},
 	}}
+}
+
+// hasEmptyObject reports whether want is {}, or searches or chooses by {}. Under a key
+// or in a list's place, {} does say something: that an object is there.
+func hasEmptyObject(want value.Value) bool {
+	switch w := want.(type) {
+	case *value.Object:
+		return w.Len() == 0
+	case *matcher:
+		return among("all_of one_of containing every as_json", w.rule.name) && slices.ContainsFunc(w.args, hasEmptyObject)
+	}
+	return false
 }
 
 // kindNamed returns UnknownKind for a name that of_type does not take.
