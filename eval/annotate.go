@@ -25,7 +25,7 @@ func (r *runner) annotate(listed []*node) {
 		if source := n.program.Plan.Source; source.Path != "" {
 			rerun := "cliplan run " + Quote(source.Name) + r.engine.Rerun
 			if len(n.children) == 0 {
-				rerun += " --only " + Quote(r.engine.Mask.Mask(n.address))
+				rerun += " --only " + Quote(LiteralGlob(r.engine.Mask.Mask(n.address)))
 			}
 			n.report.Notes = append(n.report.Notes, report.Note{Label: "rerun", Text: rerun})
 		}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,6 +45,12 @@ func (n *node) asserts(owner *node, assert *lang.Block) bool {
 	return !lacks(n.schema())
 }
 
+// A reading is an assert's use of a result inside its own block.
+type reading struct {
+	assert *lang.Block
+	on     *node
+}
+
 func (p *Program) checkAssert(f frame, n *node, assert *lang.Block) {
 	result := &self{}
 	for s := n.schema(); s != nil; s = s.Child {
@@ -59,7 +66,7 @@ func (p *Program) checkAssert(f frame, n *node, assert *lang.Block) {
 		for _, edge := range n.needs[edges:] {
 			if edge.on != n && n.holds(edge.on) {
 				edge.on.referenced = true
-				n.afterwards = append(n.afterwards, edge)
+				n.afterwards = append(n.afterwards, reading{assert, edge.on})
 			} else {
 				kept = append(kept, edge)
 			}
@@ -76,16 +83,26 @@ func (p *Program) checkAssert(f frame, n *node, assert *lang.Block) {
 
 func (j *judge) asserts() {
 	n := j.node
-	if slices.ContainsFunc(n.afterwards, func(edge need) bool { return edge.on.status != report.Passed }) {
-		return // what they read failed or did not run, which the report already says
-	}
 	for _, l := range slices.Backward(j.block.layers) {
 		for _, b := range l.node.blocks {
-			if b.Type == "assert" && n.asserts(l.node, b) {
+			if b.Type == "assert" && n.asserts(l.node, b) && n.canRead(b) {
 				j.assert(layer{b, l.node})
 			}
 		}
 	}
+}
+
+// canRead reports whether all that an assert reads inside n has passed. If it failed, the report already says so.
+func (n *node) canRead(assert *lang.Block) bool {
+	i := slices.IndexFunc(n.afterwards, func(r reading) bool { return r.assert == assert && r.on.status != report.Passed })
+	if i < 0 {
+		return true
+	}
+	if on := n.afterwards[i].on; on.skipReason() != "" {
+		at := assert.Range()
+		n.program.engine.Note(fmt.Sprintf("the assert at %s:%d was not checked, since it reads %s, which was skipped", at.Filename, at.Start.Line, on))
+	}
+	return false
 }
 
 func (j *judge) assert(l layer) {

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -76,6 +77,11 @@ func (e *Engine) Check(ctx context.Context, plan *lang.Plan) (*Program, hcl.Diag
 	}
 	p.settleUnread()
 	p.findOrphans()
+	if e.Linting && !p.diags.HasErrors() {
+		for _, step := range p.Plan.Steps {
+			p.findSlips(step)
+		}
+	}
 	diags := lang.Sorted(p.diags)
 	p.diags, p.reported, p.unread, p.spares = nil, nil, nil, nil
 	return p, diags
@@ -205,13 +211,20 @@ func (p *Program) checkNode(n *node) {
 	}
 }
 
+const skipMisused = `skip takes a reason, or null to run: skip = condition ? "why" : null`
+
+// isReason tells a reason to skip from a condition, which would skip when it is false too.
+func isReason(text string) bool {
+	return !slices.Contains([]string{"", "true", "false", "yes", "no", "null", "0", "1"}, strings.ToLower(strings.TrimSpace(text)))
+}
+
 // note keeps the settings that decide what is selected.
 func (n *node) note(s *lang.Setting, v value.Value) {
 	switch s.Name {
 	case "skip":
 		if reason, ok := v.(value.String); ok {
-			if n.skip = string(reason); reason == "" || reason == "true" || reason == "false" {
-				n.program.failIn(n, s.Expr, "type", `skip takes a reason, or null to run: skip = condition ? "why" : null`)
+			if n.skip = string(reason); !isReason(n.skip) {
+				n.program.failIn(n, s.Expr, "type", skipMisused)
 			}
 		}
 		return
@@ -275,6 +288,9 @@ func (p *Program) checkSetting(f frame, l layer, s *lang.Setting) value.Value {
 	if field := l.syntax.Schema.Field(s.Name); field != nil && lang.Is(attr.Type, lang.Expected) && len(diags) == 0 {
 		if err := match.CanMatch(v, field.Type); err != nil {
 			p.failIn(l.node, s.Expr, "type", "%s can never match: %v", s.Name, err)
+		}
+		if keys, ok := v.(*value.Object); ok && field.Partial && keys.Len() == 0 && fixed(s.Expr) != nil {
+			p.failIn(l.node, s.Expr, "nothing-checked", "only the keys that %s names are checked, so {} checks nothing; to expect none, write exactly({})", s.Name)
 		}
 		if fixed(s.Expr) == nil {
 			p.claimSnapshots(v)

@@ -37,13 +37,17 @@ func (r *runner) start(n *node) {
 	ctx, cancel := Within(r.ctx, timeout)
 	defer cancel()
 	n.view.frame.ctx = ctx
-	if n.barred = n.view.String("skip"); n.barred != "" {
-		n.report.Reason = n.barred
+	skip := n.view.String("skip")
+	if skip != "" && isReason(skip) {
+		n.barred, n.report.Reason = skip, skip
 		return
 	}
 
 	r.log("start", n)
 	err := n.view.Err()
+	if skip != "" {
+		err = n.view.Errorf("skip", "type", "%s; got %q", skipMisused, skip)
+	}
 	if err == nil && run != nil {
 		err = guard(func() (err error) {
 			n.result, err = run(ctx, n.view)

@@ -22,7 +22,7 @@ type node struct {
 	order    int // in source order, parents first
 
 	needs      []need
-	afterwards []need          // its own descendants, which its asserts read
+	afterwards []reading       // of its own descendants, by its asserts
 	unset      hcl.Diagnostics // the inputs that it reads and the caller has not given
 	referenced bool
 	referrers  int      // the steps that need it, themselves or from inside

@@ -39,32 +39,38 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 	if err := f.validate(all); err != nil {
 		return nil, err
 	}
-	part := 0
+	// What will be skipped is dealt out separately, so that it takes no shard's turn.
+	dealt, turn, digest := map[bool]int{}, 0, sha256.New()
 	for i, n := range all {
 		if n.position = i; f.Plans != nil && !slices.Contains(f.Plans, n.program.Plan.Source.Path) {
 			continue
 		}
-		unit := n.unit()
-		if unit == n && (len(n.children) == 0 || n.ordered() || n.hasChecks()) && f.selects(n, true) {
-			part++
+		judged := len(n.children) == 0 || n.hasChecks()
+		if n.unit() == n && (judged || n.ordered()) && f.selects(n, true) {
+			runs := n.skipReason() == ""
+			turn = dealt[runs] % max(f.Total, 1)
+			dealt[runs]++
 		}
-		if (len(n.children) == 0 || n.hasChecks()) && f.selects(n, false) && (f.Total < 2 || (part-1+f.Total)%f.Total == f.Shard-1) {
+		selected := judged && f.selects(n, false)
+		if selected && turn == max(f.Shard-1, 0) {
 			n.want()
+			for _, r := range n.afterwards {
+				r.on.wantWhole()
+			}
+		}
+		if f.Total > 0 {
+			fmt.Fprintln(digest, n.program.Plan.Source.Name, n.address, selected, turn)
 		}
 	}
-	if part == 0 && f.Plans == nil && len(f.Only)+len(f.Groups) > 0 {
+	if len(dealt) == 0 && f.Plans == nil && len(f.Only)+len(f.Groups) > 0 {
 		return nil, errors.New("nothing is selected by both --only and --group")
 	}
 	if err := unsetInputs(all); err != nil {
 		return nil, err
 	}
-	digest := sha256.New()
 	for _, n := range all {
 		if n.listed && n.leaf() {
 			s.Leaves++
-		}
-		if f.Total > 0 {
-			fmt.Fprintln(digest, n.program.Plan.Source.Name, n.address, f.selects(n, false))
 		}
 	}
 	if f.Total > 0 {

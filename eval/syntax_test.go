@@ -62,7 +62,7 @@ func drawExpectation(t *rapid.T, depth int) (value.Value, spelling) {
 		{b, "one_of(%s)", "!one_of [%s]"},
 		{a, "all_of(%s)", "!all_of [%s]"},
 		{list, "every(one_of(%s))", "!every [!one_of [%s]]"},
-		{a, "not(all_of(%s))", "!not [!all_of [%s]]"},
+		{value.Int(7), "not(one_of(%s))", "!not [!one_of [%s]]"},
 		{object, "subset({a=one_of(%s),c=absent()})", "!subset {a: !one_of [%s], c: !absent }"},
 	}
 	form := forms[choose(len(forms))]

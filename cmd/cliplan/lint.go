@@ -78,7 +78,7 @@ func (l *lintFlags) write(c *caller, w io.Writer, files int, diags, deferred hcl
 	if *l.format == "json" {
 		diags = append(diags, deferred...)
 	}
-	err := report.WriteDiagnostics(w, *l.format, diags, c.files, c.mask.Mask, report.Options{Color: colored(c.stdout), Verbose: l.verbose})
+	err := report.WriteDiagnostics(w, *l.format, diags, c.files, c.mask.Mask, report.Options{Color: colored(c.stdout), Verbose: l.verbose, Folder: c.repositoryFolder()})
 	if *l.format != "text" {
 		return err
 	}

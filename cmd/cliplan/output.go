@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/pflag"
 
+	"cliplan/eval/project"
 	"cliplan/eval/report"
 	"cliplan/lang"
 )
@@ -35,6 +38,9 @@ func (o *outputFlags) add(flags *pflag.FlagSet) {
 		} else if !slices.Contains(report.Formats, format) {
 			return fmt.Errorf("there is no format %q%s", format, lang.Suggest(format, report.Formats))
 		}
+		if lang.IsPlanName(path) {
+			return errors.New("that is the name of a plan, which a report must not replace")
+		}
 		for _, other := range o.files {
 			if other.format != format && filepath.Clean(other.path) == filepath.Clean(path) {
 				return fmt.Errorf("the %s report is written to that file", other.format)
@@ -54,13 +60,17 @@ func (o *outputFlags) detailed() bool {
 
 // write reports a run in every way that was asked for, and returns its exit code.
 func (o *outputFlags) write(c *caller, run *report.Run) error {
+	o.options.Folder = c.repositoryFolder()
 	var errs []error
 	for _, file := range o.files {
 		errs = append(errs, o.writeFile(c, file, run))
 	}
 	options := o.options
 	options.Color = colored(c.stdout)
-	errs = append(errs, c.print(func(w io.Writer) error { return report.Write(w, *o.format, run, options) }))
+	err := c.print(func(w io.Writer) error { return report.Write(w, *o.format, run, options) })
+	if err != nil && !errors.Is(err, syscall.EPIPE) { // a reader such as head has seen enough, and the verdict stands
+		errs = append(errs, fmt.Errorf("cannot print the report: %w", err))
+	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
@@ -75,10 +85,22 @@ func (o *outputFlags) writeFile(c *caller, file reportFile, run *report.Run) err
 	return c.create(file.path, content.Bytes(), true)
 }
 
+// repositoryFolder leads from the top of the checkout to the current folder, on GitHub,
+// where a job may have another working directory.
+func (c *caller) repositoryFolder() string {
+	if os.Getenv("GITHUB_ACTIONS") == "" {
+		return ""
+	}
+	here, _ := filepath.EvalSymlinks(c.files.Dir) // if either fails, files keep their names
+	folder, _ := filepath.Rel(project.Bounds(c.files.Dir, []string{"."})[0], here)
+	return folder
+}
+
 // refuse reports that nothing could be run, so that no report of an earlier run is
 // taken for this one's, and returns the cause. In JSON, where results are only for
 // addresses, the cause is a note.
 func (o *outputFlags) refuse(c *caller, cause error) error {
+	o.options.Folder = c.repositoryFolder()
 	failures := []report.Failure{{Message: cause.Error()}}
 	notes := []string{cause.Error()}
 	if diags, ok := errors.AsType[hcl.Diagnostics](cause); ok {

@@ -8,18 +8,19 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/eval"
+	"cliplan/eval/match"
 	"cliplan/lang"
 	"cliplan/lang/value"
 )
 
 // Written returns the blocks of this form in a step and its cases, for a kind's
-// Check. Of the cases of one for_each, only the first is taken unless the block computes its name.
+// Check. Of the cases of one for_each, only the first is taken unless the block computes its name or its share of calls.
 func (f *Form) Written(step *eval.Block) []*eval.Block {
 	var mocks []*eval.Block
 	seen := map[*lang.Block]bool{}
 	for _, owner := range append([]*eval.Block{step}, step.ChildrenWith(f.Name)...) {
 		for _, m := range owner.Blocks(f.Name) {
-			if !seen[m.Syntax()] || !m.Fixed("name") {
+			if !seen[m.Syntax()] || !m.Fixed("name") || !m.Fixed("probability") {
 				seen[m.Syntax()], mocks = true, append(mocks, m)
 			}
 		}
@@ -123,6 +124,12 @@ func (f *Form) checkMock(m *eval.Block) (diags hcl.Diagnostics) {
 	sequence, known := m.Value("sequence").(value.List)
 	if known && len(sequence) == 0 && !m.Bool("optional") {
 		fail("sequence", "the sequence is empty, so this %s never answers", f.Name)
+	}
+	if times := m.Int("times"); times > 0 && times < len(sequence) && m.Fixed("times") && !m.Bool("optional") {
+		fail("times", "with times = %d the rest of the sequence of %d is never given; remove one or the other", times, len(sequence))
+	}
+	if match.Uses(m.Value("when"), "snapshot") {
+		fail("when", "snapshot() works only in expect, so this %s never answers; expect the call's input there", f.Name)
 	}
 	for i, entry := range sequence {
 		if _, problem := f.entry(m, entry); problem != "" {

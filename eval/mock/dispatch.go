@@ -230,10 +230,7 @@ func (d *Dispatcher) Unused() []report.Failure {
 		if d.answers != nil {
 			given, due = d.answers[i], max(due, d.lengths[i])
 		}
-		if r.cycle {
-			due = 0
-		}
-		if r.times >= 0 && (due == 0 || r.times < due) {
+		if r.times >= 0 && (due == 0 || r.cycle || r.times < due) {
 			due, setting = r.times, "times"
 		}
 		switch {

@@ -34,8 +34,8 @@ func (f *Form) Schema() lang.Schema {
 			Doc: "The call being answered. `call.index` counts this block's answers in the case, from 0."}},
 		Attrs: slices.Concat(f.answerAttrs(), []lang.Attr{
 			{Name: "sequence", Type: cty.List(lang.Data), Doc: "Answers to give in turn, each an object such as `{ return = 1 }` or `{ throw = { error = \"Busy\" } }`. Then the block steps aside."},
-			{Name: "cycle", Type: cty.Bool, Default: value.Bool(false), Doc: "Start the sequence again when it ends."},
-			{Name: "name", Type: cty.String, Doc: "What to answer, in place of the label. In both, `*` stands for any text."},
+			{Name: "cycle", Type: cty.Bool, Default: value.Bool(false), Doc: "Start the sequence again when it ends. A case must still use each of its own answers once."},
+			{Name: "name", Type: cty.String, Doc: "What to answer, in place of the label. In both, `*` stands for any text and `\\*` for a star. A state's exact name means only that state."},
 			{Name: "when", Type: lang.Expected, Doc: "Answer only a call whose input matches this."},
 			{Name: "times", Type: lang.Count, Doc: "Answer this many calls in each case, then step aside."},
 			{Name: "probability", Type: cty.Number, Doc: "Answer only this share of calls, from 0 to 1. The same `--random-seed` picks the same ones."},

@@ -59,8 +59,8 @@ func (g *group) covering(name string, yield func(int) bool) bool {
 	return true
 }
 
-func (g *group) add(r *rule) {
-	if strings.Contains(r.pattern, "*") {
+func (g *group) add(r *rule, names []string) {
+	if strings.Contains(r.pattern, "*") && !slices.Contains(names, r.pattern) {
 		g.wild = append(g.wild, len(g.rules))
 	} else {
 		if g.named == nil {
@@ -71,8 +71,8 @@ func (g *group) add(r *rule) {
 	g.rules = append(g.rules, r)
 }
 
-// group reads the blocks of this form. Its errors are kept in the owner.
-func (f *Form) group(owner *eval.Block) *group {
+// group reads the blocks of this form. Its errors are kept in the owner. For names, see Open.
+func (f *Form) group(owner *eval.Block, names []string) *group {
 	g := &group{owner: owner}
 	var attrs []lang.Attr
 	for _, m := range owner.Blocks(f.Name) {
@@ -97,7 +97,7 @@ func (f *Form) group(owner *eval.Block) *group {
 		if r.computed && !m.Has("sequence") {
 			r.attrs = slices.DeleteFunc(slices.Clone(attrs), func(a lang.Attr) bool { return !m.Has(a.Name) && a.Default == nil })
 		}
-		g.add(r)
+		g.add(r, names)
 	}
 	return g
 }

@@ -38,7 +38,7 @@ func SetKind(forms ...*Form) eval.Kind {
 		Run: func(_ context.Context, b *eval.Block) (eval.Result, error) {
 			var coverage []*report.Coverage
 			for _, f := range forms {
-				if g := f.group(b); !included(b) && b.HasOtherKinds() {
+				if g := f.group(b, nil); !included(b) && b.HasOtherKinds() {
 					coverage = append(coverage, g.coverage(true)...)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 // A Step holds the blocks of one form that a step's cases share. It is safe for concurrent use.
 type Step struct {
 	form   *Form
+	names  []string
 	own    *group
 	shared []*group // the step's own, then those of its sets
 
@@ -21,8 +22,9 @@ type Step struct {
 }
 
 // Open reads a step's blocks of this form. Their errors are kept in the step, as a getter's are.
-func (f *Form) Open(step *eval.Block) *Step {
-	s := &Step{form: f, own: f.group(step), sets: map[string]*group{}}
+// Names are those that can be called, if they are known: a star in one of them is no wildcard.
+func (f *Form) Open(step *eval.Block, names ...string) *Step {
+	s := &Step{form: f, names: names, own: f.group(step, names), sets: map[string]*group{}}
 	s.shared = s.withSets(s.own)
 	return s
 }
@@ -33,7 +35,7 @@ func (s *Step) withSets(g *group) []*group {
 		s.mu.Lock()
 		used, read := s.sets[set.Address()]
 		if !read {
-			if used = s.form.group(set); set.Err() == nil {
+			if used = s.form.group(set, s.names); set.Err() == nil {
 				s.sets[set.Address()] = used
 			}
 		}
@@ -45,7 +47,7 @@ func (s *Step) withSets(g *group) []*group {
 
 // Case returns the dispatcher of one of the step's cases. Errors are kept in the case.
 func (s *Step) Case(ctx context.Context, c *eval.Block) *Dispatcher {
-	own := s.form.group(c)
+	own := s.form.group(c, s.names)
 	first := s.withSets(own)
 	groups := first
 	for _, g := range s.shared {

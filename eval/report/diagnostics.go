@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -43,6 +45,9 @@ func (d *document) diagnostics() []diagnostic {
 			found = append(found, diagnostic{Severity: "error", Rule: rule, Message: e.ID + ": " + f.Message, place: at, Detail: f.Diff})
 		}
 	}
+	if trouble := d.trouble(); trouble != "" { // or there would be nothing to tell it from a pass
+		found = append(found, diagnostic{Severity: "error", Rule: "no-verdict", Message: trouble})
+	}
 	return found
 }
 
@@ -77,9 +82,9 @@ func WriteDiagnostics(w io.Writer, format string, diags hcl.Diagnostics, files *
 			Diagnostics []diagnostic `json:"diagnostics"`
 		}{schemaVersion, counts.Errors == 0, counts, found})
 	case "sarif":
-		return writeSARIF(w, found, true)
+		return writeSARIF(w, found, true, o)
 	case "github":
-		return writeAnnotations(w, found)
+		return writeAnnotations(w, found, o)
 	case "text":
 		for i, d := range found {
 			p.diagnostic(d, o.Verbose || i < maxDiagnostics)
@@ -113,21 +118,33 @@ func (p *page) diagnostic(d diagnostic, inFull bool) {
 	}
 }
 
-func writeAnnotations(w io.Writer, found []diagnostic) error {
+// from names a place's file from the folder that leads to the current one.
+func (p place) from(folder string) place {
+	if folder != "" && p.File != "" && !filepath.IsAbs(p.File) {
+		p.File = path.Join(filepath.ToSlash(folder), filepath.ToSlash(p.File))
+	}
+	return p
+}
+
+func writeAnnotations(w io.Writer, found []diagnostic, o Options) error {
 	var p page
 	for _, d := range found {
+		d.place = d.from(o.Folder)
 		p.annotation(d)
 	}
 	return p.writeLog(w)
 }
 
+var (
+	annotationData     = strings.NewReplacer("%", "%25", "\n", "%0A")
+	annotationProperty = strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
 // annotation writes a workflow command of GitHub Actions.
 func (p *page) annotation(d diagnostic) {
-	data := strings.NewReplacer("%", "%25", "\n", "%0A")
-	property := func(s string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(s)) }
 	where := ""
 	if d.File != "" {
-		where = "file=" + property(d.File) + ","
+		where = "file=" + annotationProperty.Replace(d.File) + ","
 	}
 	if d.Line > 0 {
 		where += fmt.Sprintf("line=%d,", d.Line)
@@ -137,5 +154,5 @@ func (p *page) annotation(d diagnostic) {
 	} else if d.Column > 0 { // columns are refused on a range of several lines
 		where += fmt.Sprintf("col=%d,endColumn=%d,", d.Column, max(d.Column, d.EndColumn))
 	}
-	p.linef("::%s %stitle=%s::%s", d.Severity, where, property(d.Rule), data.Replace(d.text()))
+	p.linef("::%s %stitle=%s::%s", d.Severity, where, annotationProperty.Replace(d.Rule), annotationData.Replace(d.text()))
 }

@@ -311,6 +311,9 @@ func (d *document) outcome() string {
 	}
 	if d.Shard != nil {
 		text += fmt.Sprintf(" (shard %d of %d)", d.Shard.Index, d.Shard.Count)
+		if !d.Interrupted && d.trouble() != "" {
+			text += "; there are more shards than cases to run, and merge still takes this report"
+		}
 	}
 	return text
 }

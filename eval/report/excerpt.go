@@ -139,21 +139,25 @@ func (p *page) markedLines(marks []mark, gutter int, tone style) {
 		if last == nil || m.Line != last.Line || m.Quote.String() != last.Quote.String() {
 			p.line(strings.TrimRight(bar(strconv.Itoa(m.Line))+" "+m.Quote.String(), " "))
 		}
+		again := last != nil && last.Line == m.Line && *last.Quote == *m.Quote
 		if last = m; m.File != "" { // the header has none, and is only context
-			carets := strings.Repeat("^", max(columns(m.Quote.Marked), 1))
-			p.markText(bar("")+" ", columns(m.Quote.Before), carets, m.Text, tone)
+			p.markText(bar("")+" ", m, again, tone)
 		}
 	}
 }
 
-// markText puts the text beside the carets or, if that is far to the right, below them.
-func (p *page) markText(bar string, indent int, carets, text string, tone style) {
+// markText puts a mark's text beside its carets or, if that is far to the right, below
+// them. Again says that the mark before it has drawn the same carets.
+func (p *page) markText(bar string, m *mark, again bool, tone style) {
 	const farRight = 60
+	indent, carets := columns(m.Quote.Before), strings.Repeat("^", max(columns(m.Quote.Marked), 1))
 	lead := bar + strings.Repeat(" ", indent)
-	if text != "" && indent+len(carets) > farRight {
-		p.line(lead + p.paint(tone, carets))
-		p.line(bar + strings.Repeat(" ", min(indent, farRight/3)) + p.paint(tone, text))
+	if m.Text == "" || indent+len(carets) <= farRight {
+		p.line(lead + p.paint(tone, strings.TrimSuffix(carets+" "+m.Text, " ")))
 		return
 	}
-	p.line(lead + p.paint(tone, strings.TrimSuffix(carets+" "+text, " ")))
+	if !again {
+		p.line(lead + p.paint(tone, carets))
+	}
+	p.line(bar + strings.Repeat(" ", min(indent, farRight/3)) + p.paint(tone, m.Text))
 }

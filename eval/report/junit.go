@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -67,6 +68,7 @@ func writeJUnit(w io.Writer, d *document) error {
 	if trouble := d.trouble(); trouble != "" { // or the report would show a pass
 		results = append(results, entry{ID: "run", Plan: "cliplan", Status: Errored, Failures: []failure{{Title: trouble, Message: trouble}}})
 	}
+	names := map[[2]string]int{}
 	for i := range results {
 		e := &results[i]
 		key := [2]string{e.Plan, e.Step}
@@ -75,7 +77,12 @@ func writeJUnit(w io.Writer, d *document) error {
 			all.Suites = append(all.Suites, suites[key])
 		}
 		suite := suites[key]
-		c := junitCase{Name: e.ID, Class: e.Plan, Time: seconds(e.DurationMS / 1000)}
+		c := junitCase{Name: e.ID, Class: className(e.Plan), Time: seconds(e.DurationMS / 1000)}
+		// Masking can make two names alike, and GitLab would keep only one of the results.
+		name := [2]string{c.Class, c.Name}
+		if names[name]++; names[name] > 1 {
+			c.Name += " (" + strconv.Itoa(names[name]) + ")"
+		}
 		switch e.Status {
 		case Skipped:
 			c.Skipped = &junitProblem{Text: e.Reason} // the older schemas allow it no message
@@ -90,12 +97,23 @@ func writeJUnit(w io.Writer, d *document) error {
 		suite.Time += c.Time
 		suite.Cases = append(suite.Cases, c)
 	}
-	text, err := xml.MarshalIndent(all, "", "  ")
-	if err != nil {
-		return err
+	_, before := io.WriteString(w, xml.Header)
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	err := encoder.Encode(all)
+	_, after := io.WriteString(w, "\n")
+	return cmp.Or(before, err, after)
+}
+
+// className spells a plan's file as its readers expect a class: Jenkins takes what
+// follows the last dot for the class, and actions look in the failure's text for a
+// file of that name, to find the line.
+func className(plan string) string {
+	stem := strings.TrimSuffix(plan, path.Ext(plan))
+	if strings.EqualFold(path.Ext(stem), ".plan") {
+		stem = stem[:len(stem)-len(".plan")]
 	}
-	_, err = io.WriteString(w, xml.Header+string(text)+"\n")
-	return err
+	return strings.Join(strings.FieldsFunc(stem, func(r rune) bool { return r == '/' || r == '\\' || r == '.' }), ".")
 }
 
 func (e *entry) problem() *junitProblem {

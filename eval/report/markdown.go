@@ -3,6 +3,8 @@ package report
 import (
 	"io"
 	"strings"
+
+	"cliplan/lang/value"
 )
 
 // markdownRoom keeps a report within what GitHub takes for a comment, 65,536 characters.
@@ -11,8 +13,12 @@ const markdownRoom = 60_000
 func writeMarkdown(w io.Writer, d *document) error {
 	var p page
 	p.linef("## cliplan: %s\n\n%s", d.verdict(), escapeMarkdown(d.outcome()))
-	for _, note := range d.Notes {
-		p.linef("\n> %s", escapeMarkdown(note))
+	for i, note := range d.Notes {
+		if p.Len() > markdownRoom/6 {
+			p.linef("\n> ... and %d more.", len(d.Notes)-i)
+			break
+		}
+		p.linef("\n> %s", escapeMarkdown(value.Clip(note, maxLineWidth)))
 	}
 	full, brief := d.failing(false)
 	for i, e := range full {
@@ -55,7 +61,7 @@ func (p *page) markdownTable(rows [][]string, length int) {
 			p.linef("\n... and %d more.", len(rows)-i)
 			return
 		}
-		p.linef("| %s |", strings.Join(mapped(row, escapeMarkdown), " | "))
+		p.linef("| %s |", strings.Join(mapped(row, func(cell string) string { return escapeMarkdown(value.Clip(cell, 2*briefWidth)) }), " | "))
 		if i == 0 {
 			p.line(strings.Repeat("|---", len(row)) + "|")
 		}
@@ -67,7 +73,7 @@ func escapeMarkdown(text string) string {
 	var b strings.Builder
 	for i, r := range text {
 		switch {
-		case strings.ContainsRune("\\`*_[]<>|&~#$!", r), r == ':' && strings.HasPrefix(text[i:], "://"):
+		case strings.ContainsRune("\\`*_[]<>|&~#$!", r), r == ':' && strings.HasPrefix(text[i:], "://"), r == '.' && strings.HasSuffix(text[:i], "www"):
 			b.WriteByte('\\')
 		case r == '@':
 			b.WriteString("@&#8203;")

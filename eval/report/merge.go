@@ -105,7 +105,7 @@ func checkShards(parts []Part, docs []*document) error {
 			if err := sameInputs(inputs, name, s); err != nil {
 				return err
 			} else if s.Plans != first.Plans {
-				return fmt.Errorf("%s and %s are shards of different runs: their plans, --only, --group, --live or --random-seed differ", parts[0].Name, name)
+				return fmt.Errorf("%s and %s are shards of different runs: their plans, what they skip, --only, --group, --live or --random-seed differ", parts[0].Name, name)
 			}
 			given[s.Index] = name
 		}
@@ -163,7 +163,7 @@ func (r *Run) add(d *document, seen map[position]*Result) {
 		result.Leaf = i < len(d.Results)
 		if earlier := seen[position{e.Plan, e.Order}]; earlier == nil {
 			r.Results = append(r.Results, result)
-		} else if result.Status > earlier.Status {
+		} else if result.Status > earlier.Status || result.Status == earlier.Status && len(result.Failures) > len(earlier.Failures) {
 			*earlier = *result
 		}
 	}

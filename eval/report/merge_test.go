@@ -61,7 +61,7 @@ func TestMerge(t *testing.T) {
 		{"nothing", nil, "there are no reports to merge"},
 		{"missing", []Part{two}, "1 shard missing: 1/2; merge needs the report of every shard"},
 		{"twice", []Part{one, one, two}, "shard 1/2 is given twice, in 1.json and 1.json"},
-		{"other plans", []Part{one, edited("digest", "other")}, "1.json and 2.json are shards of different runs: their plans, --only, --group, --live or --random-seed differ"},
+		{"other plans", []Part{one, edited("digest", "other")}, "1.json and 2.json are shards of different runs: their plans, what they skip, --only, --group, --live or --random-seed differ"},
 		{"other file", []Part{one, edited("same", "other")}, "1.json and 2.json are shards of different runs: m.json differs"},
 		{"other count", []Part{one, edited(`"count":2`, `"count":3`)}, "2.json is shard 2/3, but 1.json is from a run of 2 shards"},
 		{"not split", []Part{one, {"all.json", written(t, "json", runOf(Passed))}}, "all.json is not the report of a shard; run each part with --shard I/N"},

@@ -8,11 +8,14 @@ import (
 	"cliplan/lang"
 )
 
-// Options shapes the text formats.
+// Options shapes a report.
 type Options struct {
 	Color    bool
 	Verbose  bool // list every result, and show every failure in full
 	Coverage bool // add the coverage table
+	// Folder leads from the top of the repository to the folder that files are named
+	// from. It is for sarif and github, whose reader looks for files from the top.
+	Folder string
 }
 
 // Formats lists what Write takes.
@@ -35,9 +38,9 @@ func Write(w io.Writer, format string, r *Run, o Options) error {
 		return writeMarkdown(w, r.document(false))
 	case "sarif":
 		d := r.document(false)
-		return writeSARIF(w, d.diagnostics(), d.trouble() == "" && d.Summary.Errored == 0)
+		return writeSARIF(w, d.diagnostics(), !d.Interrupted && d.Summary.Passed+d.Summary.Failed > 0, o)
 	case "github":
-		return writeAnnotations(w, r.document(false).diagnostics())
+		return writeAnnotations(w, r.document(false).diagnostics(), o)
 	case "lcov":
 		return writeLCOV(w, r.document(false))
 	}

@@ -35,7 +35,7 @@ func (hooks Hooks) open(_ context.Context, b *eval.Block) (eval.Result, error) {
 	if hooks.Open != nil {
 		hooks.Open(b, subject.id, subject.Machine)
 	}
-	s.subject, s.meter, s.mocks, s.readers = subject, newMeter(subject), Mocks().Open(b), Readers().Open(b)
+	s.subject, s.meter, s.mocks, s.readers = subject, newMeter(subject), Mocks().Open(b, subject.callable(isTask)...), Readers().Open(b, subject.callable(hasReader)...)
 	return eval.Result{Handle: s, Child: s.runCase, Finish: s.finish}, nil
 }
 

@@ -173,7 +173,10 @@ func sharedAnswers(step *eval.Block, m *machine.Machine) map[*machine.State]sear
 		for _, set := range step.Refs("use") {
 			blocks = append(blocks, set.Blocks(typ)...)
 		}
-		i := slices.IndexFunc(blocks, func(b *eval.Block) bool { return eval.Glob(mock.NameOf(b), s.Name) })
+		i := slices.IndexFunc(blocks, func(b *eval.Block) bool {
+			name := mock.NameOf(b)
+			return name == s.Name || m.State(name) == nil && eval.Glob(name, s.Name)
+		})
 		if i < 0 || blocks[i].Setting(way) == nil {
 			continue
 		}

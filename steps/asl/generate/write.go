@@ -2,9 +2,7 @@ package generate
 
 import (
 	"slices"
-	"strings"
 
-	"cliplan/eval"
 	"cliplan/lang"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
@@ -27,14 +25,11 @@ func newWriter(m *machine.Machine, found *search.Result, at lang.Place, labels [
 	return &writer{machine: m, found: found, at: at, labels: labels, usesShared: map[*machine.State]bool{}, checked: map[*machine.State]bool{}}
 }
 
-// callable returns the states that a mock or a reader answers. A name with a star
-// is a pattern in a plan, so those come last.
+// callable returns the states that a mock or a reader answers.
 func (w *writer) callable() []*machine.State {
-	states := slices.DeleteFunc(slices.Clone(w.machine.States), func(s *machine.State) bool {
+	return slices.DeleteFunc(slices.Clone(w.machine.States), func(s *machine.State) bool {
 		return s.Kind != machine.Task && (s.Map == nil || s.Map.Reader == nil)
 	})
-	slices.SortStableFunc(states, func(a, b *machine.State) int { return strings.Count(a.Name, "*") - strings.Count(b.Name, "*") })
-	return states
 }
 
 func (w *writer) cases() []*lang.Block {
@@ -65,12 +60,9 @@ func (w *writer) caseBlock(c *search.Case) *lang.Block {
 			context.Set("random_seed", w.at.Literal(value.Int(int64(*c.Seed))))
 		}
 	}
-	callable := w.callable()
-	for i, state := range callable {
-		// A case's mock for a name with a star would come before the step's for this state.
-		shadowed := slices.ContainsFunc(callable[i+1:], func(other *machine.State) bool { return eval.Glob(other.Name, state.Name) })
+	for _, state := range w.callable() {
 		var shared *search.Answer
-		if answer, has := w.found.Shared[state]; has && !shadowed {
+		if answer, has := w.found.Shared[state]; has {
 			shared = &answer
 		}
 		b.Blocks = append(b.Blocks, w.mocksFor(state, answerRuns(c.Calls, state), shared)...)
