@@ -2,10 +2,12 @@ package asl
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/eval"
+	"cliplan/lang"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/cfn"
 	"cliplan/steps/asl/machine"
@@ -60,6 +62,10 @@ func compile(step *eval.Block) (*subject, hcl.Diagnostics) {
 		}
 		return nil, diags
 	}
+	diags = append(diags, unusedSubstitutions(step, compiled.Names)...)
+	if diags.HasErrors() {
+		return nil, diags
+	}
 	s := &subject{Compiled: compiled, topLevel: machine.StateNames(compiled.Root.States), id: compiled.Source.Name}
 	if o.Template != "" {
 		s.machineName = compiled.Name
@@ -68,6 +74,30 @@ func compile(step *eval.Block) (*subject, hcl.Diagnostics) {
 		}
 	}
 	return s, diags
+}
+
+// unusedSubstitutions finds the keys that fill nothing. Several machines may share
+// one table, so that is an error only if a key seems meant for a name that is left
+// without a value: the machine would run with a made-up one.
+func unusedSubstitutions(step *eval.Block, names []string) (diags hcl.Diagnostics) {
+	given := step.Object("substitutions")
+	unfilled, used := []string{}, map[string]bool{}
+	for _, name := range names {
+		if used[name] = true; given.Get(name) == nil {
+			unfilled = append(unfilled, name)
+		}
+	}
+	for _, key := range given.Keys() {
+		if used[key] {
+			continue
+		}
+		d := lang.Warnf(step.Range("substitutions"), "asl/unused-substitution", "the machine has no placeholder or parameter %q", value.Clip(key, 100))
+		if meant := lang.Closest(strings.Trim(key, "${}"), unfilled); meant != "" {
+			d.Severity, d.Summary = hcl.DiagError, d.Summary+fmt.Sprintf("; did you mean %q?", meant)
+		}
+		diags = append(diags, d)
+	}
+	return diags
 }
 
 // checked returns the machine as it is before the run, compiled once for all who

@@ -98,7 +98,7 @@ func newWatch(m *machine.Machine, view *eval.Block) (*watch, error) {
 	if diags != nil {
 		return nil, diags
 	}
-	w := &watch{address: a, choice: view.Int("visit"), keepCalls: view.Expects("calls"), keepPaths: view.Expects("paths")}
+	w := &watch{address: a, choice: view.Int("visit"), keepCalls: view.Expects("calls"), keepPaths: view.Expects("paths"), expectsError: view.Expects("error") || view.Expects("cause")}
 	if a.strand {
 		w.begun = map[*machine.Branch]bool{}
 	}
@@ -156,6 +156,9 @@ func (w *watch) field(name string, want value.Value) (value.Value, error) {
 	case "input":
 		return v.input, nil
 	case "output":
+		if want == value.Value(value.Null{}) && !w.expectsError {
+			want = nil // nothing else would notice that the state failed or was stopped
+		}
 		return output(v.output, v.failure, fmt.Sprintf("state %q", w.state.Name), want)
 	case "variables":
 		return v.variables, nil

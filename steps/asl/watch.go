@@ -12,9 +12,10 @@ import (
 // with a million visits costs a few counters.
 type watch struct {
 	address
-	choice    int // which visit: from the start or, if negative, from the end
-	keepCalls bool
-	keepPaths bool
+	choice       int // which visit: from the start or, if negative, from the end
+	keepCalls    bool
+	keepPaths    bool
+	expectsError bool
 
 	visits, attempts int
 	calls            value.List

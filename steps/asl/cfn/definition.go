@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,13 +24,15 @@ type Definition struct {
 	Name   string       // the name that the template gives, or else the logical id without CDK's hash
 	// StandIns names the parameters and imports whose values were made up.
 	StandIns []string
+	// Names lists what a substitution can be given for: all the parameters, and whatever else the machine reads.
+	Names []string
 }
 
 // Resolve works out the definition. Substitutions take the place of whatever
 // has their name: a DefinitionSubstitutions entry, a parameter, an import, a
 // resource's Ref or "Resource.Attribute", or a pseudo parameter such as AWS::Region.
 func (m *Machine) Resolve(substitutions map[string]string) (*Definition, hcl.Diagnostics) {
-	r := &resolver{given: substitutions, texts: map[*value.Node]text{}}
+	r := &resolver{given: substitutions, asked: map[string]bool{}, texts: map[*value.Node]text{}}
 	s := scope{r, m.stack, m.stack.source}
 	properties := m.resource.Get("Properties")
 	d := &Definition{Type: "STANDARD"}
@@ -45,6 +48,7 @@ func (m *Machine) Resolve(substitutions map[string]string) (*Definition, hcl.Dia
 		}
 	}
 	d.Name = s.physicalName(m.resource)
+	d.Names = append(slices.Sorted(maps.Keys(r.asked)), keys(m.stack.template().Get("Parameters"))...)
 	if r.err != nil {
 		return nil, hcl.Diagnostics{r.err}
 	}
@@ -111,7 +115,7 @@ func (s scope) read(location *value.Node) *lang.Source {
 // out only if the definition uses it.
 func (s scope) filler(entries *value.Node) func(string) (string, bool) {
 	return func(name string) (string, bool) {
-		if given, ok := s.given[name]; ok {
+		if given, ok := s.lookUp(name); ok {
 			return given, true
 		}
 		n := s.eval(entries.Get(name))
@@ -156,6 +160,9 @@ func (s scope) filled(root *value.Node, fill func(string) (string, bool)) *value
 // out to be a Task's whole Resource becomes a function's ARN.
 func (s scope) rebuilt(n *value.Node, change func(*value.Node)) *value.Node {
 	out := *n
+	if !s.count(n, 1) {
+		return &out
+	}
 	change(&out)
 	if made := s.dynamic(out.AsString()); made != nil {
 		out.Value = made

@@ -14,6 +14,7 @@ import (
 // everything evaluates to nothing.
 type resolver struct {
 	given   map[string]string
+	asked   map[string]bool      // the names looked for in given
 	texts   map[*value.Node]text // the pieces of computed strings
 	guesses []guess
 	err     *hcl.Diagnostic
@@ -47,17 +48,40 @@ func (s scope) fail(at *value.Node, format string, args ...any) *value.Node {
 	return nil
 }
 
+// count adds to the values and pieces of text that have been computed, and reports whether that may go on.
+func (s scope) count(at *value.Node, nodes int) bool {
+	s.nodes += nodes
+	if err := limit.TemplateWork.Check("what this template computes", s.nodes); err != nil {
+		s.fail(at, "%v", err)
+	}
+	return s.err == nil
+}
+
+// spend is count for bytes of text.
+func (s scope) spend(bytes int) bool {
+	s.bytes += bytes
+	if err := limit.Data.Check("the text that this template computes", s.bytes); err != nil {
+		s.fail(&value.Node{}, "%v", err)
+	}
+	return s.err == nil
+}
+
 // enter counts one more evaluation. Unless it returns false, the caller lowers depth again.
 func (s scope) enter(n *value.Node) bool {
-	if s.nodes++; s.depth >= int(limit.Nesting.Max) {
+	if s.depth >= int(limit.Nesting.Max) {
 		s.fail(n, "this value depends on itself, or %v", limit.Nesting.Exceeded("its nesting"))
-	} else if err := limit.YAMLNodes.Check("what this template computes", s.nodes); err != nil {
-		s.fail(n, "%v", err)
 	}
-	if s.err == nil {
+	if s.count(n, 1) {
 		s.depth++
 	}
 	return s.err == nil
+}
+
+// lookUp returns the substitution for a name, and notes that one would be used.
+func (r *resolver) lookUp(name string) (string, bool) {
+	r.asked[name] = true
+	given, ok := r.given[name]
+	return given, ok
 }
 
 // eval resolves the functions in n. It returns nil for AWS::NoValue and for a nil n.
@@ -200,7 +224,7 @@ func (s scope) str(n *value.Node) string { return s.text(n).String() }
 
 // computed places a value at the function that gave it.
 func (s scope) computed(v value.Value, at *value.Node) *value.Node {
-	if v == nil {
+	if list, _ := v.(value.List); v == nil || !s.count(at, len(list)) {
 		return nil
 	}
 	n := value.NodeOf(v, at.Span)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/limit"
 	"cliplan/lang/value"
 )
 
@@ -30,7 +31,11 @@ func (s scope) call(name string, arg, at *value.Node) *value.Node {
 		if len(arg.Children) != 2 {
 			return s.fail(arg, "Fn::Split takes a delimiter and a text")
 		}
-		return s.computed(value.Strings(strings.Split(s.str(s.eval(arg.Children[1])), s.str(s.eval(arg.Children[0])))), at)
+		delimiter, whole := s.str(s.eval(arg.Children[0])), s.str(s.eval(arg.Children[1]))
+		if !s.count(at, strings.Count(whole, delimiter)) {
+			return nil
+		}
+		return s.computed(value.Strings(strings.Split(whole, delimiter)), at)
 	case "Fn::ImportValue":
 		return s.computed(s.imported(s.str(s.eval(arg))), at)
 	case "Fn::GetStackOutput":
@@ -43,7 +48,7 @@ func (s scope) call(name string, arg, at *value.Node) *value.Node {
 	case "Fn::Length":
 		return s.computed(value.Int(len(s.list(s.decided(arg)))), at)
 	case "Fn::ToJsonString":
-		if n := s.eval(arg); n != nil {
+		if n := s.eval(arg); n != nil && s.spend(value.Size(n.Value, int(limit.Data.Max))) {
 			return s.computed(value.String(value.JSON(n.Value)), at)
 		}
 		return nil
@@ -69,10 +74,14 @@ func (s scope) join(arg, at *value.Node) *value.Node {
 	var t text
 	delimiter := s.text(s.eval(arg.Children[0]))
 	for i, part := range s.list(s.eval(arg.Children[1])) {
-		if i > 0 && delimiter.size() > 0 {
+		pieces := s.text(part)
+		if !s.count(at, len(delimiter)+len(pieces)) {
+			return nil
+		}
+		if i > 0 {
 			t = append(t, delimiter...)
 		}
-		t = append(t, s.text(part)...)
+		t = append(t, pieces...)
 	}
 	return s.joined(s.bounded(t), at)
 }
@@ -140,7 +149,7 @@ func (s scope) include(transform *value.Node) (scope, *value.Node) {
 		return s, s.fail(transform, "the macro %q runs only on AWS; use the processed template, from `aws cloudformation get-template --template-stage Processed`", name)
 	}
 	source := s.read(location)
-	if source == nil || s.bounded(text{{s: source.Text}}) == nil {
+	if source == nil || !s.spend(len(source.Text)) {
 		return s, nil
 	}
 	root, err := parse(source.Text, 0)

@@ -84,7 +84,7 @@ func (s *stack) machines(found []*Machine) []*Machine {
 			s.project.report(at(), "the logical id %q may hold only letters and digits", resource.Key)
 		case kind == plainMachine || kind == samMachine:
 			found = append(found, &Machine{resource.Key, s.short(resource.Key), at(), s, s.whole(resource)})
-		case strings.HasPrefix(resource.Key, "Fn::ForEach") && strings.Contains(value.JSON(s.whole(resource).Value), "::StateMachine\""):
+		case strings.HasPrefix(resource.Key, "Fn::ForEach") && namesMachines(s.whole(resource).Value):
 			s.project.diags = append(s.project.diags, lang.Warnf(at(), rule,
 				"machines that Fn::ForEach makes are left out; test the definition file itself, with definition = \"FILE\""))
 		default:
@@ -93,6 +93,11 @@ func (s *stack) machines(found []*Machine) []*Machine {
 			}
 		}
 	}
+	return found
+}
+
+func namesMachines(v value.Value) (found bool) {
+	value.EachText(v, func(text string) { found = found || text == plainMachine || text == samMachine })
 	return found
 }
 

@@ -17,7 +17,7 @@ func (s scope) ref(name string, at *value.Node) value.Value {
 	if parameter := template.Get("Parameters").Get(name); parameter != nil {
 		return s.parameter(parameter)
 	}
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.lookUp(name); ok {
 		return value.String(given)
 	}
 	switch name {
@@ -31,7 +31,7 @@ func (s scope) ref(name string, at *value.Node) value.Value {
 	}
 	id, attribute, _ := strings.Cut(name, ".")
 	if resource := s.stack.whole(template.Get("Resources").Get(id)); resource != nil {
-		if given, ok := s.given[s.stack.short(id)+name[len(id):]]; ok {
+		if given, ok := s.lookUp(s.stack.short(id) + name[len(id):]); ok {
 			return value.String(given)
 		}
 		return s.in(s.stack).attribute(resource, attribute)
@@ -68,7 +68,7 @@ func (s scope) getAtt(arg, at *value.Node) value.Value {
 
 // pseudo returns "" for a name that is no pseudo parameter.
 func (s scope) pseudo(name string) string {
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.lookUp(name); ok {
 		return given
 	}
 	switch name {
@@ -103,7 +103,7 @@ func (s scope) byRegion(usual, china, government string) string {
 func (s scope) parameter(declared *value.Node) value.Value {
 	name, kind := declared.Key, typeOf(declared)
 	var v value.Value
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.lookUp(name); ok {
 		v = value.String(given)
 	} else if passed := s.stack.resource.Get("Properties").Get("Parameters").Get(name); passed != nil {
 		if n := s.in(s.stack.parent).eval(passed); n != nil {
@@ -134,7 +134,7 @@ func (s scope) parameter(declared *value.Node) value.Value {
 
 // imported looks for an export among the other stacks of a CDK app.
 func (s scope) imported(name string) value.Value {
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.lookUp(name); ok {
 		return value.String(given)
 	}
 	for _, other := range s.stack.project.stacks {
@@ -161,7 +161,7 @@ func (s scope) dynamic(text string) value.Value {
 
 // standIn makes up a value of the form that its name suggests.
 func (s scope) standIn(name string, input bool) value.Value {
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.lookUp(name); ok {
 		return value.String(given)
 	}
 	made := cmp.Or(strings.TrimLeft(dashed(name), "-"), "value")

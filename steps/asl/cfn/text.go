@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"cliplan/lang/limit"
 	"cliplan/lang/value"
 )
 
@@ -77,9 +76,7 @@ func (s scope) expand(t text, fill func(name string) (string, bool)) text {
 
 // bounded refuses a text past the limit before anything joins its pieces.
 func (s scope) bounded(t text) text {
-	s.bytes += t.size()
-	if err := limit.Data.Check("the text that this template computes", s.bytes); err != nil {
-		s.fail(&value.Node{}, "%v", err)
+	if !s.spend(t.size()) {
 		return nil
 	}
 	return t

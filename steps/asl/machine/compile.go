@@ -49,6 +49,7 @@ type compiler struct {
 	raised       map[string]bool // built when first needed
 	filled       map[*value.Node]filling
 	placeholders map[string]bool
+	inserted     int     // bytes of substitutions
 	unchanged    []*Flow // that an Edit leaves as they are
 }
 
@@ -89,7 +90,7 @@ func Compile(source *lang.Source, tree *value.Node, options Options) (*Machine, 
 }
 
 func (c *compiler) fits(tree *value.Node) bool {
-	fits := value.Size(tree.Value, maxDefinition) <= maxDefinition
+	fits := c.inserted <= maxInserted && value.Size(tree.Value, maxDefinition) <= maxDefinition
 	if !fits {
 		c.errorf(tree, "asl/too-large", "the definition is larger than the 1 MiB that AWS accepts")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cliplan/lang/limit"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/jsonpath"
 )
@@ -62,14 +63,14 @@ func (b *Branch) startMap() *Failure {
 	if m.Distributed {
 		ceiling = childrenConcurrency
 	}
-	limit, failure := m.concurrency.number(b.over(b.effective), 0)
+	most, failure := m.concurrency.number(b.over(b.effective), 0)
 	if failure != nil {
 		return failure
 	}
-	if limit < 0 {
-		return b.over(nil).badValue(m.concurrency.node, "MaxConcurrency cannot be negative but was: %s", value.Float(limit))
+	if most < 0 {
+		return b.over(nil).badValue(m.concurrency.node, "MaxConcurrency cannot be negative but was: %s", value.Float(most))
 	}
-	f := &fork{limit: cmp.Or(int(min(limit, float64(ceiling))), ceiling)}
+	f := &fork{limit: cmp.Or(int(min(most, float64(ceiling))), ceiling)}
 	var all items
 	if m.Reader == nil {
 		if all, failure = b.stateItems(); failure != nil {
@@ -103,6 +104,10 @@ func (b *Branch) iterate(f *fork, all items, tolerance tolerance) (failure *Fail
 		b.stageAll(b.state.Node.Get("ItemBatcher"), f.inputs)
 	}
 	if m.Distributed {
+		b.run.children += f.inputs.count
+		if b.run.err = limit.MapChildren.Check("the number of child executions", b.run.children); b.run.err != nil {
+			return nil
+		}
 		f.mapRun = newMapRun(b, f.inputs, all.count, tolerance)
 	}
 	b.split(f)

@@ -32,6 +32,7 @@ func TestItemReader(t *testing.T) {
 	runScenarios(t, []scenario{
 		{name: "JSONL", states: get("InputType: JSONL"), objects: k("1\r\n\r\n{\"a\": 2}"), want: "output: [1, {a: 2}]"},
 		{name: "bad JSONL", states: get("InputType: JSONL"), objects: k("1\n{"), want: failed},
+		{name: "an item too large", states: get("InputType: JSONL"), objects: k("1\n\"" + strings.Repeat("x", maxPayload) + "\"\n2"), want: "error: States.DataLimitExceeded"},
 		{name: "gzip", states: get("InputType: JSON"), objects: k(gzipped("[1]")), want: "output: [1]"},
 		{name: "broken gzip", states: get("InputType: JSON"), objects: k(gzipped("[1]")[:15]), want: failed},
 		{name: "a missing key", states: get("InputType: JSON"), objects: map[string]string{"K": "[]"}, want: failed},
@@ -61,6 +62,7 @@ func TestASmallObjectCannotDecodeToVeryMuch(t *testing.T) {
 	limit.ReaderValues.Max = 100
 	for config, objects := range map[string]map[string]string{
 		"InputType: CSV":   {"k": gzipped("a,b,c,d,e\n" + strings.Repeat("1\n", 20))},
+		"InputType: JSON":  {"k": gzipped("[" + strings.Repeat("[],", 50) + "1]")},
 		"InputType: JSONL": {"k": gzipped(strings.Repeat("1\n", 101))},
 		"InputType: JSONL, ManifestType: ATHENA_DATA": {"k": strings.Repeat("s3://b/x\n", 51), "x": "1\n2"},
 	} {

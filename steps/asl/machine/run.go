@@ -66,19 +66,20 @@ func (e *UnfilledError) Error() string {
 // run is one execution in progress, child executions included.
 type run struct {
 	Execution
-	ctx     context.Context
-	machine *Machine
-	now     time.Duration
-	queue   queue
-	scope   scope
-	event   Event
-	call    Call
-	pcg     rand.PCG
-	steps   int
-	heap    limit.HeapWatch
-	named   uint64 // task tokens and map runs so far
-	outcome Outcome
-	err     error
+	ctx      context.Context
+	machine  *Machine
+	now      time.Duration
+	queue    queue
+	scope    scope
+	event    Event
+	call     Call
+	pcg      rand.PCG
+	steps    int
+	children int // of Distributed Maps, so far
+	heap     limit.HeapWatch
+	named    uint64 // task tokens and map runs so far
+	outcome  Outcome
+	err      error
 }
 
 // An execution is what has a history and a deadline of its own: the machine's,

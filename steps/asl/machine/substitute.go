@@ -69,16 +69,30 @@ func (c *compiler) lookUp(name string) value.Value {
 	name = strings.TrimSpace(name)
 	if v := c.options.Substitutions.Get(name); v != nil {
 		c.sawPlaceholder(name)
-		return v
+		return c.insert(v)
 	}
 	if inner, ok := strings.CutPrefix(name, "jsonencode("); ok && strings.HasSuffix(inner, ")") {
 		if v := c.lookUp(strings.TrimSuffix(inner, ")")); v != nil {
-			return value.String(value.JSON(v))
+			return c.insert(value.String(value.JSON(v)))
 		}
 		return nil
 	}
 	c.sawPlaceholder(name)
 	return nil
+}
+
+// maxInserted leaves room for a value that is looked up more than once for one place.
+const maxInserted = 8 * maxDefinition
+
+// insert returns v, or null once the definition is sure to be too large.
+func (c *compiler) insert(v value.Value) value.Value {
+	if c.inserted <= maxInserted {
+		c.inserted += value.Size(v, maxInserted)
+	}
+	if c.inserted > maxInserted {
+		return value.Null{}
+	}
+	return v
 }
 
 func (c *compiler) sawPlaceholder(name string) {

@@ -43,6 +43,8 @@ type Origin struct {
 type Compiled struct {
 	*machine.Machine
 	Name string
+	// Names lists what substitutions can be given for.
+	Names []string
 }
 
 // At returns the origin for a path that may be a definition or a template.
@@ -75,7 +77,7 @@ func (o Origin) Compile(files *lang.Files, at hcl.Range) (*Compiled, hcl.Diagnos
 	if diags = append(diags, more...); m == nil {
 		return nil, diags
 	}
-	return &Compiled{m, d.Name}, diags
+	return &Compiled{m, d.Name, slices.Concat(m.Placeholders, d.Names)}, diags
 }
 
 // load adds to o's substitutions those that a Terraform module gives.

@@ -44,18 +44,27 @@ func (s *suite) expect(parent *lang.Block, c node) {
 		}
 	}
 	for _, n := range c.get("mapExpectations").list() {
-		if n.keys("a Map expectation", "state", "iterationCount iterationPaths") {
+		if n.keys("a Map expectation", "state", "iterationCount iterationPaths") && s.mayBe(n.get("state"), machine.Map) {
 			s.expectMap(e, n)
 		}
 	}
 	for _, n := range c.get("parallelExpectations").list() {
-		if n.keys("a Parallel expectation", "state", "branchCount branchPaths") {
+		if n.keys("a Parallel expectation", "state", "branchCount branchPaths") && s.mayBe(n.get("state"), machine.Parallel) {
 			s.expectParallel(e, n)
 		}
 	}
 	if len(e.Settings)+len(e.Blocks) == 0 {
 		parent.Blocks = parent.Blocks[:len(parent.Blocks)-1]
 	}
+}
+
+// mayBe refuses the name of a state of another kind. An unknown one is the plan's check to report.
+func (s *suite) mayBe(name node, kind machine.Kind) bool {
+	st := s.machine.State(name.text())
+	if st != nil && st.Kind != kind {
+		name.errorf("%q is a %s state, not a %s state", st.Name, st.Kind, kind)
+	}
+	return st == nil || st.Kind == kind
 }
 
 // expectError takes a text for the error's name, unless it reads as a part of

@@ -2,6 +2,7 @@ package sfntest
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,11 +52,27 @@ func (s *suite) overrides(c *lang.Block, n node) {
 	all := n.list()
 	for i, m := range all {
 		sameState := func(later node) bool { return later.get("state").text() == m.get("state").text() }
-		if m.keys("an override", "state type", "description response responseFile responseFormat error probability delay "+
-			"conditions responses responsesFile data dataFile dataFormat") && !slices.ContainsFunc(all[i+1:], sameState) {
+		if slices.ContainsFunc(all[i+1:], sameState) {
+			m.get("state").warnf("this override is never used: a later one answers for %q", m.get("state").text())
+		} else if before := len(s.diags); m.keys("an override", "state type", everyMockKey()) && len(s.diags) == before {
 			s.mock(c, m)
 		}
 	}
+}
+
+// mockKeys has the keys of each type of mock, beside those that all have.
+var mockKeys = map[string]string{
+	"fixed":       "response responseFile responseFormat",
+	"conditional": "conditions",
+	"stateful":    "responses responsesFile responseFormat",
+	"error":       "error probability",
+	"itemReader":  "data dataFile dataFormat",
+}
+
+const sharedMockKeys = "description delay "
+
+func everyMockKey() string {
+	return sharedMockKeys + strings.Join(slices.Sorted(maps.Values(mockKeys)), " ")
 }
 
 // answering adds a mock or a reader, with those of the settings that have a value.
@@ -79,9 +96,9 @@ func (s *suite) mock(parent *lang.Block, m node) bool {
 	if !m.has("a mock", "state type") {
 		return false
 	}
-	name, kind := m.get("state"), m.get("type").choice("", "fixed", "conditional", "stateful", "error", "itemReader")
+	name, kind := m.get("state"), m.get("type").choice("", slices.Sorted(maps.Keys(mockKeys))...)
 	target := state(s.machine, name.text(), name.at(), s.translation)
-	if target == nil || kind == "" {
+	if target == nil || kind == "" || !m.loose("a mock of type "+kind, "state type", sharedMockKeys+mockKeys[kind]) {
 		return false
 	}
 	at, first := name.at(), len(parent.Blocks)
@@ -115,7 +132,7 @@ func (s *suite) mock(parent *lang.Block, m node) bool {
 
 func (s *suite) errorMock(m node, add func(...lang.Item)) {
 	at, probability := m.head(), m.get("probability")
-	throw := at.Item("throw", s.throw(m.get("error")))
+	throw := at.Item("throw", s.declaredThrow(m.get("error")))
 	if !probability.must(value.NumberKind, "a number from 0 to 1") || probability.Value.(value.Number).Float() == 1 {
 		add(throw)
 		return
@@ -130,16 +147,21 @@ func (s *suite) conditions(m node, add func(...lang.Item)) {
 	if !m.has("a conditional mock", "conditions") {
 		return
 	}
-	for _, c := range m.get("conditions").list() {
+	all := m.get("conditions").list()
+	for i, c := range all {
 		at, when := c.head(), c.get("when")
 		delay := at.Item("delay", c.get("delay").milliseconds())
 		switch {
+		case !c.loose("a condition", "", "when response responseFile responseFormat error default "+sharedMockKeys):
 		case !when.there() && c.has("a condition without when", "default"):
 			add(at.Item("return", c.get("default").data()), delay)
+			if i+1 < len(all) {
+				c.reader().Warnf(all[i+1].head(), "this condition is never tried: the default before it answers every call")
+			}
 			return
-		case !when.has("when", "input"):
+		case !when.loose("when", "input", ""):
 		case c.get("error").there():
-			add(at.Item("when", partial(when.get("input"))), at.Item("throw", s.throw(c.get("error"))), delay)
+			add(at.Item("when", partial(when.get("input"))), at.Item("throw", s.declaredThrow(c.get("error"))), delay)
 		default:
 			add(at.Item("when", partial(when.get("input"))), at.Item("return", s.inlineOrFile(c, "response", "responseFile", "responseFormat")), delay)
 		}
@@ -150,6 +172,16 @@ func (s *suite) conditions(m node, add func(...lang.Item)) {
 
 func failure(at lang.Place, name, cause string) lang.Expr {
 	return at.Object(at.Item("error", at.Quote(name)), at.Item("cause", at.Quote(cause)))
+}
+
+// declaredThrow is throw for an error that is not a part of a response, and so has fixed keys.
+func (s *suite) declaredThrow(e node) lang.Expr {
+	if e.get("type").there() {
+		e.loose("an error", "type", "cause message")
+	} else {
+		e.keys("an error without a type", "", "type cause message") // any other key may be meant for its name
+	}
+	return s.throw(e)
 }
 
 func (s *suite) throw(e node) lang.Expr {

@@ -7,6 +7,7 @@ package sfntest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -108,9 +109,27 @@ func (n node) keys(what, required, optional string) bool {
 	return n.reader().Object(n.Node, what, strings.Fields(required), strings.Fields(optional)...)
 }
 
-// has is keys for the places where sfn-test lets any other key pass.
+// has reports whether n is an object with the required keys, whatever others it has.
 func (n node) has(what, required string) bool {
 	return n.reader().Has(n.Node, what, strings.Fields(required)...)
+}
+
+// loose is keys for the places where sfn-test drops any other key. One that seems
+// a misspelling is refused all the same, and the rest are warned of.
+func (n node) loose(what, required, optional string) bool {
+	before, known := len(n.t.diags), strings.Fields(required+" "+optional)
+	missing := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return key == "description" || key == "version" || n.get(key).there() })
+	for _, member := range n.members() {
+		if slices.Contains(known, member.Key) {
+			continue
+		}
+		if meant := lang.Closest(member.Key, missing); meant != "" {
+			n.t.errorf(member.head(), "%s has no key %q; did you mean %q?", what, member.Key, meant)
+		} else {
+			n.reader().Warnf(member.head(), "%s has no key %q, so it has no effect", what, value.Clip(member.Key, 60))
+		}
+	}
+	return !n.t.diags[before:].HasErrors() && n.has(what, required)
 }
 
 // set gives a block a setting, unless there is no value for it.

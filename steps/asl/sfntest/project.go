@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/value"
 	"cliplan/steps/asl/origin"
 )
 
@@ -39,9 +40,19 @@ func (t *translation) projectAround(dir string) *project {
 func (t *translation) project(dir string) *project {
 	p := &project{translation: t, dir: dir, config: node{t: t}}
 	if path := filepath.Join(dir, ConfigName); t.exists(path) {
-		p.config = t.read(path, lang.Place{})
+		p.configure(t.read(path, lang.Place{}))
 	}
 	return p
+}
+
+// configure takes a project file. A misspelt folder or context would leave suites out or change what they test.
+func (p *project) configure(config node) {
+	p.config = config
+	if !config.there() || config.is(value.NullKind) || !config.loose("a project file", "", "version paths executionContext stateMachines") {
+		return
+	}
+	config.get("paths").loose("paths", "", "mocks testSuites testData extracted coverage")
+	config.get("executionContext").loose("executionContext", "", contextKeys)
 }
 
 func (t *translation) exists(path string) bool {
@@ -100,7 +111,7 @@ func (p *project) machine(name string) (entry node, names []string) {
 
 func (p *project) origin(entry node) (origin.Origin, bool) {
 	source := entry.get("source")
-	if !entry.has("a state machine", "name source") || !source.has("source", "type path") {
+	if !entry.has("a state machine", "name source") || !source.loose("source", "type path", "stateMachineName") {
 		return origin.Origin{}, false
 	}
 	path := lang.Resolve(p.dir, source.get("path").text())
@@ -133,8 +144,8 @@ func ProjectTranslator() lang.Translator {
 // each machine once, and so does the plan.
 func translateProject(s *lang.Source, files *lang.Files) (*lang.Block, hcl.Diagnostics) {
 	t := &translation{files: files}
-	p := &project{t, filepath.Dir(s.Path), t.parse(s)}
-	if !p.config.there() {
+	p := &project{translation: t, dir: filepath.Dir(s.Path)}
+	if p.configure(t.parse(s)); !p.config.there() {
 		return nil, t.diags
 	}
 	file := &lang.Block{Place: p.config.head()}

@@ -279,11 +279,7 @@ func setContext(parent *lang.Block, name string, e lang.Expr) {
 func state(m *machine.Machine, name string, at lang.Place, t *translation) *machine.State {
 	found := m.State(name)
 	if found == nil {
-		names := make([]string, len(m.States))
-		for i, s := range m.States {
-			names[i] = s.Name
-		}
-		t.errorf(at, "%s has no state %q%s", m.Source.Name, name, lang.Suggest(name, names))
+		t.errorf(at, "%s has no state %q%s", m.Source.Name, name, lang.Suggest(name, machine.StateNames(m.States)))
 	}
 	return found
 }

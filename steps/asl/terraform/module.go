@@ -11,6 +11,9 @@ import (
 // maxSteps ends the reading of locals that refer to themselves or double at each level.
 const maxSteps = 100_000
 
+// bytesPerStep makes long literals count, since each use copies them.
+const bytesPerStep = 100
+
 // A module holds what the references of one folder's .tf files stand for.
 type module struct {
 	dir   string
@@ -69,6 +72,7 @@ func (m *module) node(e lang.Expr) *value.Node {
 	followed := m.follow(e)
 	switch followed := followed.(type) {
 	case *lang.Literal:
+		m.steps += value.Size(followed.Value, int(limit.Data.Max)) / bytesPerStep
 		return value.NodeOf(followed.Value, n.Span)
 	case *lang.Template:
 		var text strings.Builder

@@ -13,6 +13,9 @@ import (
 	"cliplan/lang/limit"
 )
 
+// maxWindow is the most memory that the zstd command lets a file ask for.
+const maxWindow = 128 << 20
+
 // Unpack returns content without its gzip or Zstandard compression, if it has any.
 func Unpack(content string) (string, error) {
 	switch {
@@ -23,7 +26,7 @@ func Unpack(content string) (string, error) {
 		}
 		return readAll(r)
 	case strings.HasPrefix(content, "\x28\xb5\x2f\xfd"):
-		r, err := zstd.NewReader(strings.NewReader(content), zstd.WithDecoderConcurrency(1))
+		r, err := zstd.NewReader(strings.NewReader(content), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return "", err
 		}
