@@ -137,6 +137,10 @@ func explain(d *hcl.Diagnostic, rest string) string {
 	case d.Summary == "Invalid escape sequence" && !strings.HasPrefix(strings.ToLower(rest), `\u`):
 		escape := strings.TrimSuffix(value.Clip(rest, 2), value.Ellipsis)
 		return escape + ` is not an escape in a quoted string; write \` + escape + " for a backslash, or use a heredoc"
+	case d.Summary == "Invalid escape sequence":
+		return strings.ToLower(d.Detail[:1]) + strings.TrimSuffix(d.Detail[1:], ".") + `; for a backslash, write \\`
+	case d.Summary == "Argument or block definition required":
+		return "expected a setting, such as name = value, or a block, such as name { ... }"
 	case d.Summary == "Invalid template control keyword" || d.Summary == "Invalid template directive":
 		return "%{ starts a template directive such as %{ if }; write %%{ for the characters themselves"
 	case strings.HasPrefix(rest, ",") && (d.Summary == "Invalid single-argument block definition" || d.Summary == "Unexpected comma after argument"):

@@ -66,6 +66,9 @@ func (c *converter) expr(parsed hclsyntax.Expression) Expr {
 	case *hclsyntax.ParenthesesExpr:
 		return c.expr(e.Expression)
 	case *hclsyntax.ForExpr:
+		if e.KeyVar == e.ValVar {
+			return c.fail(at, "repeated-name", "the key and the value of this loop are both named %s", e.KeyVar)
+		}
 		return &For{Place: at, KeyName: e.KeyVar, ValueName: e.ValVar, Group: e.Group,
 			Over: c.expr(e.CollExpr), Key: c.expr(e.KeyExpr), Value: c.expr(e.ValExpr), If: c.expr(e.CondExpr)}
 	case *hclsyntax.SplatExpr:

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -70,7 +71,11 @@ func (c *converter) scanned(s *scanner) bool {
 			err = limit.Nesting.Check("this nesting", s.depth)
 		}
 		if err != nil {
-			c.fail(c.span(start, start+1), "limit", "%v", err)
+			rule := Rule("syntax")
+			if _, past := errors.AsType[*limit.Error](err); past {
+				rule = "limit"
+			}
+			c.fail(c.span(start, start+1), rule, "%v", err)
 			return false
 		}
 	}
@@ -96,10 +101,11 @@ func (s *scanner) chain(f *scanFrame, by int) {
 	s.depth += by
 }
 
-// skipTo moves to the last byte before the next end, or to the last of the text.
-func (s *scanner) skipTo(end string) {
+// skipTo moves to the last byte before the next end, or to the last of the text, and returns what it passed.
+func (s *scanner) skipTo(end string) string {
 	skipped, _, _ := strings.Cut(s.text[s.at+1:], end)
 	s.at += len(skipped)
+	return skipped
 }
 
 func (s *scanner) code(f *scanFrame) error {
@@ -113,10 +119,14 @@ func (s *scanner) code(f *scanFrame) error {
 	switch c := rest[0]; {
 	case c == ' ' || c > '?' && c != '[' && c != ']' && c < '{':
 	case c == '#' || strings.HasPrefix(rest, "//"):
-		s.skipTo("\n")
+		if comment := s.skipTo("\n"); strings.Contains(strings.TrimRight(comment, "\r"), "\r") {
+			return errors.New("this comment ends in a bare carriage return, so it would hide the lines after it; save the file with LF or CRLF")
+		}
 	case strings.HasPrefix(rest, "/*"):
 		s.at++
-		s.skipTo("*/")
+		if s.skipTo("*/"); s.at == len(s.text)-1 {
+			return errors.New("this comment is never closed with */")
+		}
 		s.at += 2
 	case c == '"':
 		s.push(scanFrame{mode: inQuotes})

@@ -99,9 +99,18 @@ func (l *Loader) Parse(s *Source) (*Block, hcl.Diagnostics) {
 	return nil, hcl.Diagnostics{Errorf(s.Range(value.Span{}), "syntax", "%s is not a plan (*.hcl, *.plan.yaml) or another file that this command reads", s.Name)}
 }
 
+// parseFilled is Parse, but refuses a file that has been emptied: its checks would be lost in silence.
+func (l *Loader) parseFilled(s *Source) (*Block, hcl.Diagnostics) {
+	file, diags := l.Parse(s)
+	if file != nil && len(diags)+len(file.Blocks)+len(file.Settings) == 0 {
+		diags = append(diags, Errorf(s.Range(value.Span{}), "nothing-checked", "this plan is empty, so it checks nothing; write a step, or delete the file"))
+	}
+	return file, diags
+}
+
 // Load reads the plan in a source.
 func (l *Loader) Load(s *Source) (*Plan, hcl.Diagnostics) {
-	file, diags := l.Parse(s)
+	file, diags := l.parseFilled(s)
 	plan, more := l.LoadBlock(s, file)
 	return plan, append(diags, more...)
 }
@@ -178,7 +187,7 @@ func (g *gatherer) includeAll(e Expr) {
 		}
 		paths, err := g.expand(item.Where().Dir(g.Files.Dir), pattern)
 		if err != nil {
-			g.fail(item, "cannot include %q: %v", pattern, err)
+			g.fail(item, "cannot include %q: %v", value.Clip(pattern, 60), err)
 		} else if len(paths) == 0 {
 			g.fail(item, "no file matches %q", pattern)
 		}
@@ -212,7 +221,7 @@ func (g *gatherer) include(at Expr, path string) {
 		return
 	}
 	g.plan.Included = append(g.plan.Included, s)
-	file, diags := g.Parse(s)
+	file, diags := g.parseFilled(s)
 	g.diags = append(g.diags, diags...)
 	g.add(file)
 }

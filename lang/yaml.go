@@ -59,7 +59,7 @@ func (r *yamlPlan) body(b *Block, s *Schema, n *value.Node) {
 // blocks adds the blocks that n holds: a list repeats them, and a key gives the label.
 func (r *yamlPlan) blocks(parent *Block, s *Schema, n *value.Node, at Place, labels []string) {
 	switch {
-	case n.Value.Kind() == value.ListKind && n.Tag == "":
+	case n.Is(value.ListKind) && n.Tag == "" && (len(n.Children) > 0 || labels == nil): // an empty one would drop a named block
 		for _, element := range n.Children {
 			first := element.Span
 			if len(element.Children) > 0 && element.Value.Kind() == value.ObjectKind {

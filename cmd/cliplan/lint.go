@@ -64,7 +64,7 @@ func (l *lintFlags) run(ctx context.Context, c *caller, args []string) error {
 		}
 	}
 	diags = lang.Unwaived(diags, c.files)
-	if err := project.UnusedInput(engine(c.files).Inputs, files); err != nil && !diags.HasErrors() && !l.changed {
+	if err := project.UnusedInput(engine(c.files).Inputs, nil, files); err != nil && !diags.HasErrors() && !l.changed {
 		return err
 	}
 	err = c.print(func(w io.Writer) error { return l.write(c, w, len(files), diags, lang.Sorted(deferred)) })

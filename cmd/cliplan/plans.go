@@ -126,7 +126,11 @@ func (c *caller) check(ctx context.Context, e *eval.Engine, p *planFlags, paths 
 	if err := errorsOf(diags); err != nil {
 		return files, err
 	}
-	return files, project.UnusedInput(e.Inputs, files)
+	var environ []string
+	if e.Getenv != nil {
+		environ = os.Environ()
+	}
+	return files, project.UnusedInput(e.Inputs, environ, files)
 }
 
 // checkBlock checks a plan that a command has built, whose places are in source.

@@ -108,7 +108,12 @@ func (p *preparer) scalar(e *lang.Literal, want cty.Type) {
 		e.Value = value.String(e.Spelling)
 	}
 	name, _, _ := strings.Cut(e.Spelling, "(")
-	if f := p.functions[name]; p.expected && f != nil && f.TakesUnknowns && name != e.Spelling && strings.HasSuffix(strings.TrimSpace(e.Spelling), ")") {
+	called := name != e.Spelling && strings.HasSuffix(strings.TrimSpace(e.Spelling), ")")
+	if tag, quoted := strings.CutPrefix(e.Spelling, "!"); quoted {
+		name, _, _ = strings.Cut(tag, " ")
+		called = true
+	}
+	if f := p.functions[name]; p.expected && f != nil && f.TakesUnknowns && called {
 		p.diags = append(p.diags, lang.Errorf(e.Range(), "matcher-as-text",
 			"this is plain text, not a matcher; write the tag !%s, or ${%s(...)}, or !exactly before it if the text is meant", name, name))
 	}

@@ -130,7 +130,9 @@ func (o dataOptions) decode(s string) (v value.Value, err error) {
 	case "jsonl", "ndjson":
 		v, err = value.ParseJSONL(s)
 	case "yaml", "yml":
-		v, err = value.ParseYAML(s)
+		if v, err = value.ParseYAML(s); strings.TrimSpace(s) == "" {
+			err = errors.New("the file is empty; if null is meant, write null")
+		}
 	default:
 		v, lines, err = o.table(s)
 	}

@@ -108,11 +108,10 @@ type stepCounter struct {
 	left int64
 }
 
-// stepsPerValue lets the steps grow with the input, so that long work on much data is not refused.
-const stepsPerValue = 1000
-
+// countSteps allows more for more input, enough to compare each value with every other.
 func countSteps(ctx context.Context, values int) *stepCounter {
-	return &stepCounter{ctx, limit.QuerySteps.Max + stepsPerValue*int64(values)}
+	const stepsPerPair = 20
+	return &stepCounter{ctx, limit.QuerySteps.Max + stepsPerPair*int64(values)*int64(values)}
 }
 
 func (c *stepCounter) Done() <-chan struct{} {

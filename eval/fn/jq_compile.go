@@ -3,6 +3,7 @@ package fn
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -78,6 +79,9 @@ func guard(check func(x any, args []any) error) func(any, []any) any {
 
 func checkRepeat(_ any, args []any) error {
 	for i, arg := range args {
+		if n, ok := arg.(*big.Int); ok && int64(n.BitLen()) > 8*limit.Exponent.Max {
+			return limit.Exponent.Exceeded("a number in the query")
+		}
 		s, _ := arg.(string)
 		if times, ok := gojq.ToFloat64(args[1-i]); ok && float64(len(s))*times > float64(limit.Data.Max) {
 			return limit.Data.Exceeded("a string in the query")

@@ -17,9 +17,6 @@ import (
 	"cliplan/lang"
 )
 
-// foreign names the files of other tools that share HCL's ending.
-var foreign = []string{"terragrunt*.hcl", "root.hcl", "docker-bake*.hcl", "atlas.hcl", "*.pkr.hcl", "*.pkrvars.hcl", "*.nomad.hcl", "*.tftest.hcl", "*.tfmock.hcl", "*.tofutest.hcl", "*.vars.hcl"}
-
 // unsearched names the folders that hold nothing of the project's own.
 var unsearched = []string{"node_modules", "vendor", "cdk.out", "snapshots", "testdata"}
 
@@ -31,26 +28,42 @@ func named(globs []string, file string) bool {
 	})
 }
 
-// walk returns, in order, the files in a folder that may be plans or, for lint, their subjects.
-func (p *Project) walk(dir string, deep, subjects bool) ([]string, error) {
+// walk returns, in order, the files in a folder that may be plans or, for lint, their
+// subjects. It follows links to folders, but enters none that is in seen.
+func (p *Project) walk(dir string, deep, subjects bool, seen map[string]bool) ([]string, error) {
+	if err := p.Files.Allowed(dir); err != nil {
+		return nil, &fs.PathError{Path: dir, Err: err}
+	}
+	seen[lang.RealPath(dir)] = true
+	entries, err := os.ReadDir(dir)
 	var found []string
-	err := filepath.WalkDir(dir+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || filepath.Clean(file) == dir {
-			return err
+	for _, entry := range entries {
+		name, file := entry.Name(), filepath.Join(dir, entry.Name())
+		linked := entry.Type()&fs.ModeSymlink != 0 && folderOf(file) == file
+		switch {
+		case name[0] == '.' && (name != ".claude" || !subjects):
+		case !entry.IsDir() && !linked:
+			if p.mayRead(file, subjects) {
+				found = append(found, file)
+			}
+		case !deep || slices.Contains(unsearched, name) || seen[lang.RealPath(file)]:
+		case !linked || p.follows(file):
+			more, failed := p.walk(file, deep, subjects, seen)
+			found, err = append(found, more...), cmp.Or(err, failed)
 		}
-		switch name := entry.Name(); {
-		case entry.IsDir() && (!deep || name[0] == '.' && (name != ".claude" || !subjects) || slices.Contains(unsearched, name)):
-			return fs.SkipDir
-		case !entry.IsDir() && name[0] != '.' && p.mayRead(file, subjects):
-			found = append(found, file)
-		}
-		return nil
-	})
+	}
 	return found, err
 }
 
+// follows reports whether a link to a folder is searched: it is if it is one of plans/,
+// whose plans would else go unrun, and may be read. Other links lead to builds and stores.
+func (p *Project) follows(link string) bool {
+	inPlans := slices.Contains(strings.Split(p.Files.Name(link), "/"), "plans")
+	return inPlans && p.Files.Allowed(link) == nil && !lang.Inside(lang.RealPath(link), lang.RealPath(filepath.Dir(link)))
+}
+
 func (p *Project) mayRead(file string, subjects bool) bool {
-	return lang.IsPlanName(file) && !named(foreign, file) && !slices.Contains(p.Except, file) ||
+	return (lang.IsPlanName(file) || named(nearNames, file)) && !slices.Contains(p.Except, file) ||
 		slices.ContainsFunc(p.Translators, func(t lang.Translator) bool { return named(t.Names, file) }) ||
 		subjects && slices.ContainsFunc(p.Linters, func(l lang.Linter) bool { return named(l.Names, file) })
 }
@@ -73,7 +86,7 @@ func (p *Project) find(paths []string, subjects bool) ([]*File, error) {
 			add(abs, "")
 			continue
 		}
-		found, err := p.walk(abs, true, subjects)
+		found, err := p.walk(abs, true, subjects, map[string]bool{})
 		if e, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, fmt.Errorf("cannot read %s: %w", p.Files.Name(e.Path), e.Err)
 		}
@@ -104,13 +117,13 @@ func folderOf(abs string) string {
 }
 
 // Bounds returns the folders that make up the project of some paths: the git work
-// tree of each, or else its folder and the current one.
+// tree of each, or else its folder and the current one. A link that came with the
+// project, as one in dir's work tree or the default plans/ did, does not widen it.
 func Bounds(dir string, paths []string) []string {
 	var bounds []string
-	seen := map[string]bool{}
+	seen, here := map[string]bool{}, workTree(dir)
 	add := func(folder string) {
-		real, _ := filepath.EvalSymlinks(folder)
-		if real = cmp.Or(real, folder); !slices.Contains(bounds, real) {
+		if real := lang.RealPath(folder); !slices.Contains(bounds, real) {
 			bounds = append(bounds, real)
 		}
 	}
@@ -121,7 +134,10 @@ func Bounds(dir string, paths []string) []string {
 			continue
 		}
 		seen[folder] = true
-		if tree := workTree(folder); tree != "" {
+		top := cmp.Or(here, dir)
+		if (here != "" && lang.Inside(here, folder) || given == "plans") && !lang.Inside(lang.RealPath(top), lang.RealPath(folder)) {
+			add(top)
+		} else if tree := workTree(folder); tree != "" {
 			add(tree)
 		} else {
 			add(folder)
@@ -137,9 +153,9 @@ func (p *Project) neighbours(files []*File) []string {
 	var found []string
 	seen := map[string]bool{}
 	search := func(dir string, deep bool) {
-		if !seen[dir] && p.Files.Allowed(dir) == nil {
+		if !seen[dir] {
 			seen[dir] = true
-			more, _ := p.walk(dir, deep, false) // a folder that cannot be read was not asked for
+			more, _ := p.walk(dir, deep, false, map[string]bool{}) // a folder that cannot be read was not asked for
 			found = append(found, more...)
 		}
 	}

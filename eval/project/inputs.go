@@ -3,6 +3,7 @@ package project
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -44,4 +45,35 @@ func Inputs(e *eval.Engine, files []*File, started time.Time) map[string]string 
 		}
 	}
 	return digests
+}
+
+// UnusedInput refuses a value for a variable that no plan has: the default would be tested in
+// its place. Of environ, which may be nil, it looks at the variables that are meant for plans.
+func UnusedInput(inputs map[string]eval.Input, environ []string, files []*File) error {
+	var declared []string
+	for _, f := range files {
+		for i := 0; f.Plan != nil && i < len(f.Plan.Variables); i++ {
+			declared = append(declared, f.Plan.Variables[i].Label())
+		}
+	}
+	// A file of variables, like the environment, may serve several plans, so there only a likely misspelling counts.
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		if !slices.Contains(declared, name) && (inputs[name].Expr == nil || lang.Closest(name, declared) != "") {
+			return fmt.Errorf("no plan has a variable %q%s", name, lang.Suggest(name, declared))
+		}
+	}
+	const prefix = "CLIPLAN_VAR_"
+	for _, entry := range environ {
+		entry, ours := strings.CutPrefix(entry, prefix)
+		name, _, _ := strings.Cut(entry, "=")
+		if !ours || slices.Contains(declared, name) {
+			continue
+		}
+		meant := lang.Closest(name, declared)
+		_, set := os.LookupEnv(prefix + meant) // on Windows, in any letter case
+		if _, given := inputs[meant]; meant != "" && !set && !given {
+			return fmt.Errorf("%s%s is set, but no plan has a variable %[2]q; did you mean %[1]s%[3]s?", prefix, name, meant)
+		}
+	}
+	return nil
 }

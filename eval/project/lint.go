@@ -34,7 +34,7 @@ func (p *Project) Lint(ctx context.Context, paths []string, changed bool, engine
 	}
 	inParallel(files, func(f *File) {
 		if changed && named(foreign, f.Path) {
-			return
+			f.folder = filepath.Dir(f.Path) // so it is judged as one that was found
 		}
 		if p.load(f, true); changed && (errors.Is(f.err, fs.ErrNotExist) || !lang.IsPlanName(f.Path)) {
 			f.err = nil

@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -60,9 +59,12 @@ func (p *Project) load(f *File, subjects bool) {
 	f.Files = p.Files.Track()
 	loader := p.loader(f)
 	if f.source, f.err = loader.Read(f.Path); f.err != nil {
-		if f.folder != "" && !lang.IsPlanName(f.Path) {
+		if f.folder != "" && (!lang.IsPlanName(f.Path) || named(foreign, f.Path)) {
 			f.err = nil // nothing shows that it is ours
 		}
+		return
+	}
+	if f.folder != "" && p.isForeign(f.source) {
 		return
 	}
 	plan := lang.IsPlanName(f.Path) || loader.Translator(f.source) != nil
@@ -74,6 +76,8 @@ func (p *Project) load(f *File, subjects bool) {
 			f.linter = &p.Linters[i]
 		} else if i >= 0 && f.folder == "" {
 			f.err = NotAPlan{f.source.Name, p.Linters[i].Name}
+		} else if i < 0 && f.folder != "" && named(nearNames, f.Path) {
+			p.loadStray(f)
 		}
 	}
 	if plan {
@@ -154,7 +158,7 @@ func (p *Project) PlanFiles(paths []string) ([]string, error) {
 	files, err := p.find(paths, false)
 	var found []string
 	for _, f := range files {
-		if f.folder == "" || strings.EqualFold(filepath.Ext(f.Path), ".hcl") {
+		if f.folder == "" || strings.EqualFold(filepath.Ext(f.Path), ".hcl") && !named(foreign, f.Path) {
 			found = append(found, f.Path)
 		}
 	}
@@ -179,21 +183,4 @@ func Programs(files []*File) []*eval.Program {
 		programs[i] = f.Program
 	}
 	return programs
-}
-
-// UnusedInput refuses a value for a variable that no plan has: the default would be tested in its place.
-func UnusedInput(inputs map[string]eval.Input, files []*File) error {
-	var declared []string
-	for _, f := range files {
-		for i := 0; f.Plan != nil && i < len(f.Plan.Variables); i++ {
-			declared = append(declared, f.Plan.Variables[i].Label())
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		// A file of variables may serve several plans, so there only a likely misspelling counts.
-		if !slices.Contains(declared, name) && (inputs[name].Expr == nil || lang.Closest(name, declared) != "") {
-			return fmt.Errorf("no plan has a variable %q%s", name, lang.Suggest(name, declared))
-		}
-	}
-	return nil
 }

@@ -217,7 +217,9 @@ func (r *yamlReader) mapping(y *yaml.Node, n *Node, depth int) error {
 			return err
 		case kind == ListKind || kind == ObjectKind || key.Tag != "":
 			return r.fail(y.Content[i], "a key must be plain text; if this is a template, put the whole value in quotes")
-		case key.Plain && key.Text == "<<" && child.Value.Kind() == ListKind:
+		case key.Plain && key.Text == "<<" && merged != nil && !r.options.RepeatedKeys:
+			return r.fail(y.Content[i], "the key << is written twice; to merge several mappings, give it a list")
+		case key.Plain && key.Text == "<<" && child.Is(ListKind) && child.Tag == "":
 			merged = append(merged, child.Children...)
 		case key.Plain && key.Text == "<<":
 			merged = append(merged, child)
@@ -234,8 +236,8 @@ func (r *yamlReader) mapping(y *yaml.Node, n *Node, depth int) error {
 		}
 	}
 	for _, from := range merged {
-		if from.Value.Kind() != ObjectKind {
-			return SyntaxErrorAt(r.text, from.Span.Start, "<< merges only mappings")
+		if !from.Is(ObjectKind) || from.Tag != "" {
+			return SyntaxErrorAt(r.text, from.Span.Start, "<< merges only plain mappings")
 		}
 		for _, child := range from.Children {
 			if o.Index(child.Key) < 0 {
