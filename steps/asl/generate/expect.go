@@ -245,7 +245,8 @@ func (w *writer) steady(v, twin value.Value) lang.Expr {
 	case value.List:
 		if others, ok := twin.(value.List); ok && len(v) == len(others) {
 			if len(v) > longestList {
-				return w.at.Call("sized", w.count(len(v)))
+				ends := w.at.List(w.steady(v[0], others[0]), w.steady(v[len(v)-1], others[len(v)-1]))
+				return w.at.Call("all_of", w.at.Call("sized", w.count(len(v))), w.at.Call("in_order", ends))
 			}
 			items := make([]lang.Expr, len(v))
 			for i := range v {

@@ -58,12 +58,18 @@ func (r *Report) Summary() string {
 func (r *Report) Print(w io.Writer) {
 	say := func(format string, args ...any) { fmt.Fprintln(w, value.Printable(fmt.Sprintf(format, args...))) }
 	var behind []string
+	var untried int
 	for _, gap := range r.Gaps {
-		if at := gap.Range(); gap.Reason != search.Behind {
+		if at := gap.Range(); gap.Reason == search.OutOfSteps {
+			untried++
+		} else if gap.Reason != search.Behind {
 			say("%s:%d: not reached: %v: %s", at.Filename, at.Start.Line, gap.Goal, gap.Reason)
 		} else if gap.Kind == search.State {
 			behind = append(behind, fmt.Sprintf("%q", gap.State.Name))
 		}
+	}
+	if untried > 0 {
+		say("not reached: %d of the branches: %s", untried, search.OutOfSteps)
 	}
 	if len(behind) > 0 {
 		say("out of reach as a result: %s", listed(behind))

@@ -20,6 +20,7 @@ type worker struct {
 	entries   [][]eval.Entry   // by program
 	byAddress []map[string]int // into entries
 	referrers map[place][]place
+	mutants   map[*machine.State][]Mutant
 
 	trial    *trial                      // whose mutant is in force, or nil
 	edited   map[*machine.Machine]func() // with what undoes it
@@ -32,7 +33,7 @@ func (s Suite) hire(ctx context.Context, builds *builds) (*worker, error) {
 		return nil, err
 	}
 	e.Kinds = builds.once(e.Kinds)
-	w := &worker{engine: e, edited: map[*machine.Machine]func(){}}
+	w := &worker{engine: e, mutants: map[*machine.State][]Mutant{}, edited: map[*machine.Machine]func(){}}
 	if w.programs, err = s.Load(ctx, e); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -63,7 +64,10 @@ func (w *worker) edit(_ *eval.Block, subject string, m *machine.Machine) {
 		return
 	}
 	s := m.State(t.State)
-	if own := mutantsOf(m, s); t.nth < len(own) && own[t.nth].Class == t.Class && own[t.nth].Range == t.Range {
+	if w.mutants[s] == nil {
+		w.mutants[s] = mutantsOf(m, s)
+	}
+	if own := w.mutants[s]; t.nth < len(own) && own[t.nth].Class == t.Class && own[t.nth].Range == t.Range {
 		if undo := m.Edit(s, own[t.nth].at, own[t.nth].to); undo != nil {
 			w.edited[m] = undo
 		}

@@ -10,6 +10,9 @@ import (
 type rank [6]int
 
 func (s *searcher) rank(t *trace) rank {
+	if t.rank != nil {
+		return *t.rank
+	}
 	var crashes, ending, throws, troubles, repeats, states int
 	if t.crash != nil {
 		crashes = 1
@@ -35,7 +38,8 @@ func (s *searcher) rank(t *trace) rank {
 			states++
 		}
 	}
-	return rank{crashes, throws, ending, troubles, repeats, -states}
+	t.rank = &rank{crashes, throws, ending, troubles, repeats, -states}
+	return *t.rank
 }
 
 func (s *searcher) plainer(a, b *trace) int {
@@ -113,7 +117,7 @@ func (t *trace) turningPoints() []*visit {
 // trouble and does as much as it can.
 func (s *searcher) happiest(t *trace) *trace {
 	done := map[place]bool{}
-	for s.work < mostWork/4 {
+	for s.work < s.budget/4 {
 		points := t.turningPoints()
 		i := slices.IndexFunc(points, func(v *visit) bool { return v.rule >= 0 && !done[v.place] })
 		if i < 0 {
@@ -122,7 +126,7 @@ func (s *searcher) happiest(t *trace) *trace {
 		from, v := t, points[i]
 		done[v.place] = true
 		for _, rule := range s.preferred(v.state) {
-			if rule == v.rule || v.state.Rules[rule].Next.Kind == machine.Fail {
+			if rule == v.rule || v.state.Rules[rule].Next.Kind == machine.Fail || s.work >= s.budget/4 {
 				continue
 			}
 			if other := s.flip(from, v, rule); other != nil && s.plainer(other, t) < 0 {
@@ -147,7 +151,7 @@ func (s *searcher) explore() {
 	for i := 0; i < len(s.pool) && s.canWork(); i++ {
 		s.branchOut(s.pool[i], worth)
 	}
-	s.workLimit = min(s.workLimit, s.work+mostWork/8)
+	s.workLimit = min(s.workLimit, s.work+s.budget/8)
 	for i := 0; i < len(s.pool) && s.canWork(); i++ {
 		var targets []*machine.State
 		for _, g := range s.goals {
@@ -158,7 +162,7 @@ func (s *searcher) explore() {
 		if len(targets) == 0 {
 			return
 		}
-		before, leads := len(s.pool), leadingTo(s.machine, targets)
+		before, leads := len(s.pool), s.leadingTo(targets)
 		s.branchOut(s.pool[i], s.open)
 		s.vary(s.pool[i], leads)
 		s.branchOut(s.pool[i], func(g Goal) bool {

@@ -147,26 +147,31 @@ func distances(m *machine.Machine) []int {
 	return far
 }
 
-// leadingTo returns the states from which an execution can go on to one of the given ones.
-func leadingTo(m *machine.Machine, targets []*machine.State) map[*machine.State]bool {
-	before := map[*machine.State][]*machine.State{}
+// predecessors returns, for each state, those that go on to it or start it.
+func predecessors(m *machine.Machine) [][]*machine.State {
+	before := make([][]*machine.State, len(m.States))
 	for _, s := range m.States {
 		next := s.Successors()
 		for _, flow := range s.Flows {
 			next = append(next, flow.Start)
 		}
-		if owner := s.Flow.Owner; owner != nil {
-			next = append(next, owner)
-		}
 		for _, to := range next {
-			before[to] = append(before[to], s)
+			before[to.Index] = append(before[to.Index], s)
 		}
 	}
+	return before
+}
+
+// leadingTo returns the states from which an execution can go on to one of the given ones.
+func (s *searcher) leadingTo(targets []*machine.State) map[*machine.State]bool {
 	leads := map[*machine.State]bool{}
 	for len(targets) > 0 {
-		s := targets[0]
-		if targets = targets[1:]; !leads[s] {
-			leads[s], targets = true, append(targets, before[s]...)
+		state := targets[0]
+		if targets = targets[1:]; !leads[state] {
+			leads[state], targets = true, append(targets, s.before[state.Index]...)
+			for _, flow := range state.Flows {
+				targets = append(targets, flow.States...)
+			}
 		}
 	}
 	return leads

@@ -59,6 +59,9 @@ type Gap struct {
 // Behind is the reason of a goal that only another gap keeps out of reach.
 const Behind = "no run got to the states before it"
 
+// OutOfSteps is the reason of a goal that the search had no budget left for.
+const OutOfSteps = "the search used up its budget of steps; run it again on the plan that it wrote"
+
 // A Crash is a run in which a state cannot evaluate one of its fields.
 type Crash struct {
 	*Case
@@ -66,8 +69,11 @@ type Crash struct {
 	Before  []string // the states entered up to it
 }
 
-// mostWork bounds a search, in visits to states and steps of tracing.
-const mostWork = 600_000
+// A search's budget, in visits to states and steps of tracing, grows with a large machine.
+const (
+	leastBudget = 600_000
+	goalBudget  = 2000
+)
 
 type searcher struct {
 	ctx     context.Context
@@ -79,10 +85,12 @@ type searcher struct {
 	// What the definition's text shows, by State.Index.
 	readsContext, troubled []bool
 	distance               []int
+	before                 [][]*machine.State
 	random                 bool
 	expressions            map[*value.Node]expression
 	queryFunctions         map[string]*jsonata.Function
 
+	budget          int
 	work, workLimit int
 	usual           map[*machine.State]Answer
 	pool            []*trace
@@ -100,11 +108,13 @@ func (s *searcher) canWork() bool { return s.work < s.workLimit && s.ctx.Err() =
 
 func newSearcher(ctx context.Context, m *machine.Machine, o Options) *searcher {
 	s := &searcher{
-		ctx: ctx, machine: m, base: o.Context, goals: Goals(m), wanted: map[Goal]bool{}, distance: distances(m), workLimit: mostWork,
+		ctx: ctx, machine: m, base: o.Context, goals: Goals(m), wanted: map[Goal]bool{}, distance: distances(m), before: predecessors(m),
 		expressions: map[*value.Node]expression{}, queryFunctions: machine.QueryFunctions(sampleUUID),
 		usual: map[*machine.State]Answer{}, seen: map[uint64]bool{}, best: map[Goal]*trace{}, passing: map[Goal]*trace{},
 		waited: map[*machine.State]int{}, unfilled: map[*machine.State]*machine.UnfilledError{},
 	}
+	s.budget = max(leastBudget, goalBudget*len(s.goals))
+	s.workLimit = s.budget
 	maps.Copy(s.usual, o.Shared)
 	for _, g := range s.goals {
 		s.wanted[g] = o.Covered == nil || !o.Covered(g)
@@ -132,11 +142,11 @@ func Find(ctx context.Context, m *machine.Machine, o Options) (*Result, error) {
 	happy = s.enrich(s.happiest(happy))
 	s.keep(happy)
 	s.explore()
-	s.exhausted = s.work >= mostWork
+	s.exhausted = s.work >= s.budget
 	s.adoptPassing()
-	s.workLimit = s.work + mostWork/8
+	s.workLimit = s.work + s.budget/8
 	s.findMismatches()
-	s.workLimit = s.work + mostWork/3
+	s.workLimit = s.work + s.budget/3
 	r := &Result{Input: cmp.Or(o.Input, happy.scenario.input), Shared: map[*machine.State]Answer{}}
 	maps.Copy(r.Shared, o.Shared)
 	tidy := func(t *trace) *trace {
@@ -151,11 +161,11 @@ func Find(ctx context.Context, m *machine.Machine, o Options) (*Result, error) {
 		picks[i].trace = tidy(picks[i].trace)
 	}
 	r.Gaps = s.gaps()
-	s.workLimit = s.work + mostWork/8
+	s.workLimit = s.work + s.budget/8
 	for _, p := range append(picks, s.pickProbes(picks, tidy)...) {
 		r.Cases = append(r.Cases, s.caseOf(p))
 	}
-	r.Effort = float64(s.work) / mostWork
+	r.Effort = float64(s.work) / float64(s.budget)
 	for _, t := range s.crashes {
 		r.Crashes = append(r.Crashes, s.crashOf(t))
 	}
@@ -225,7 +235,7 @@ func (s *searcher) whyOpen(g Goal) string {
 	v := t.visits[slices.IndexFunc(t.visits, func(v *visit) bool { return v.state == g.State })]
 	switch {
 	case s.exhausted:
-		return "the search used up its budget of steps; run it again on the plan that it wrote"
+		return OutOfSteps
 	case v.crash != nil && v.rule < 0 && v.call == nil:
 		return "the state fails before that, with " + v.crash.Name()
 	case g.Kind != Rule && len(t.callsOf(v))+len(t.callsInside(v)) == 0:
@@ -239,11 +249,10 @@ func (s *searcher) whyOpen(g Goal) string {
 }
 
 func (s *searcher) whyNotEntered(state *machine.State) string {
-	for _, from := range s.machine.States {
-		leads := slices.Contains(from.Successors(), state) || state.Flow.Start == state && state.Flow.Owner == from
+	for _, from := range s.before[state.Index] {
 		t := s.best[Goal{State, from, 0}]
 		switch {
-		case !leads || t == nil:
+		case t == nil:
 		case t.crash != nil && t.crash.state == from:
 			return fmt.Sprintf("%q fails before it, with %s", from.Name, t.crash.crash.Name())
 		case state.Flow.Owner == from:

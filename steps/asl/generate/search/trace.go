@@ -22,6 +22,7 @@ type trace struct {
 	outcome *machine.Outcome // nil if the run did not end
 	endless *visit           // where it was given up
 	crash   *visit           // the first that failed to evaluate a field
+	rank    *rank            // once it has been asked for
 }
 
 // A place names one visit in a way that holds from run to run.
