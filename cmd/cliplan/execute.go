@@ -50,6 +50,7 @@ func (x *executeFlags) run(ctx context.Context, c *caller, args []string) error 
 	}
 	r, m := x.request, x.machine
 	r.Loader, r.Path, r.Name, r.Elsewhere = c.loader(), cmp.Or(args...), m.name, m.asl+m.cdk+m.cdkOut != ""
+	r.Fills = m.substitutions.Len() > 0 || m.resource != ""
 	r.Find = func(path, name string) (origin.Named, error) {
 		m.name = name
 		return m.machine(c, path)

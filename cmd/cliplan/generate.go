@@ -66,6 +66,9 @@ func (g *generateFlags) test(ctx context.Context, c *caller, args []string) erro
 		g.output.path = args[0]
 		return g.write(ctx, c, nil, generate.Job.Tests)
 	}
+	if g.machine.substitutions.Len() > 0 {
+		return usageError(args[0] + " has its own substitutions, so leave out --substitution")
+	}
 	job, err := g.job(c)
 	if err != nil {
 		return err

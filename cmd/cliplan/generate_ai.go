@@ -26,7 +26,7 @@ type aiFlags struct {
 func (a *aiFlags) add(flags *pflag.FlagSet) {
 	a.flags = flags
 	flags.BoolVar(&a.wanted, "ai", false, "send the definition to a model for realistic data: the Anthropic API if "+draft.KeyVariable+" is set, else the claude command")
-	flags.StringVar(&a.name, "ai-model", "", "the `MODEL` to ask (default: AI_MODEL, else "+draft.DefaultModel+" or the command's own)")
+	flags.StringVar(&a.name, "ai-model", "", "the `MODEL` to ask (default: AI_MODEL, else "+string(draft.DefaultModel)+" or the command's own)")
 	flags.IntVar(&a.attempts, "max-attempts", 2, "ask for at most `N` drafts")
 	flags.Func("timeout", "wait this `DURATION` for each draft; a bare number is milliseconds (default: by the machine's size, at most 10m)", func(text string) (err error) {
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
@@ -52,10 +52,10 @@ func (a *aiFlags) settle(c *caller, job *generate.Job) error {
 	if !a.wanted {
 		return nil
 	}
-	c.mask.Add(draft.KeyVariable, os.Getenv(draft.KeyVariable))
+	c.mask.Add(draft.KeyVariable, draft.Key(os.Getenv))
 	model, err := draft.Choose(os.Getenv, a.name)
 	job.Drafter = func(prover generate.Prover, m *machine.Machine) generate.Drafter {
-		return draft.Writer{Model: model, Machine: m, Prover: prover, Attempts: a.attempts, Timeout: a.timeout, Say: c.say}
+		return draft.Writer{Model: model, Machine: m, Prover: prover, Attempts: a.attempts, Timeout: a.timeout, Say: c.say, Mask: c.mask.Mask}
 	}
 	return err
 }

@@ -87,8 +87,12 @@ func streamed(text, stopReason string) reply {
 		case "overloaded_error":
 			event("error", `,"error":{"type":"overloaded_error","message":"Overloaded"}`)
 		default:
+			details := "null"
+			if stopReason == "refusal" {
+				details = `{"type":"refusal","category":null,"explanation":"Not this."}`
+			}
 			event("content_block_stop", `,"index":1`)
-			event("message_delta", `,"delta":{"stop_reason":"`+stopReason+`","stop_sequence":null},"usage":{"output_tokens":15}`)
+			event("message_delta", `,"delta":{"stop_reason":"`+stopReason+`","stop_sequence":null,"stop_details":`+details+`},"usage":{"output_tokens":15}`)
 			event("message_stop", "")
 		}
 	}
@@ -229,8 +233,47 @@ func TestWeakerDraftIsRefused(t *testing.T) {
 		}
 	}
 	newAuthor(t, wrong, expecting(path+`output = { refundId = of_type("string") }`)).run(0, generateWithAI)
-	s := newAuthor(t, wrong, answered(goodDraft))
-	s.holds(s.run(0, generateWithAI), "draft 2 leaves out c;")
+}
+
+func TestFailingCaseIsNotDropped(t *testing.T) {
+	large := func(header, amounts, path string) string {
+		return goodDraft + "\n" + header + " {\nfor_each = " + amounts + "\ninput = { orderId = 1, amount = each.value }\nmock \"Approve\" {\nreturn = { approved = true }\noptional = true\n}\nexpect { path = " + path + " }\n}"
+	}
+	wrong := answered(large(`case "large"`, "[1, 900]", `["Large?", "Pay"]`))
+	for _, next := range []string{goodDraft, large(`case "large"`, "[1]", `["Large?", "Pay"]`)} {
+		s := newAuthor(t, wrong, answered(next))
+		if s.holds(s.run(2, generateWithAI), `the case "large" failed, and all or part of it is now left out`); s.read("plan.hcl") != oldPlan {
+			t.Error("the old file was changed")
+		}
+	}
+	// One that is corrected, under whatever name, is marked for review.
+	s := newAuthor(t, wrong, answered(large(`case "any_size"`, "[1, 900]", `in_order(["Large?", "Pay"])`)))
+	s.run(0, generateWithAI)
+	s.holds(s.read("plan.hcl"), "As first written it failed:\n  # path differs", "\n  case \"any_size\"")
+}
+
+func TestSecretsAreNotSent(t *testing.T) {
+	const secret = "tok-5d41402abc4b2a76"
+	s := newAuthor(t, answered(goodDraft))
+	s.write("refund.asl.json", strings.Replace(s.read("refund.asl.json"), `"Type": "Choice"`, `"Comment": "${Token}", "Type": "Choice"`, 1))
+	s.write("plan.hcl", "variable \"token\" { sensitive = true }\nstate_machine \"r\" {\ndefinition = \"refund.asl.json\"\nsubstitutions = { Token = var.token }\n}\n")
+	s.env[len(s.env)-1] += "\r\n"
+	s.run(0, "generate test plan.hcl --ai --var token="+secret)
+	if s.holds(s.lastTurn(0), "<secret var.token>"); strings.Contains(s.requests[0]+s.read("plan.hcl"), secret) {
+		t.Error("the secret was sent or written")
+	}
+}
+
+func TestPlanEditedMeanwhileIsKept(t *testing.T) {
+	var s *author
+	s = newAuthor(t, func(w http.ResponseWriter, r *http.Request) {
+		s.write("plan.hcl", oldPlan)
+		answered(goodDraft)(w, r)
+	})
+	s.run(0, "generate test refund.asl.json -o plan.hcl --force")
+	if s.holds(s.run(2, "generate test plan.hcl --ai"), "was changed while"); s.read("plan.hcl") != oldPlan {
+		t.Error("the author's edit was lost")
+	}
 }
 
 func TestAnswerThatIsNotStreamed(t *testing.T) {
@@ -249,7 +292,7 @@ func TestFeedbackGrows(t *testing.T) {
 	s := newAuthor(t, answered(draft))
 	s.holds(s.run(2, generateWithAI+" --max-attempts 4"), "no draft passed")
 	brief, detailed, strict := s.lastTurn(1), s.lastTurn(2), s.lastTurn(3)
-	s.holds(brief, "c2", "and 2 more", "Do not remove or loosen a check")
+	s.holds(brief, "c2", "and 2 more", "Do not remove or loosen a check, or remove a case")
 	s.holds(detailed, "--> plan.hcl", "An example")
 	s.holds(strict, "MUST fix EVERY error", "- state_machine.refund.c4")
 	if strings.Contains(brief, "c3") || len(s.requests) != 4 || s.read("plan.hcl") != oldPlan {
@@ -265,7 +308,7 @@ func TestModelFailures(t *testing.T) {
 		flags string
 		want  string
 	}{
-		{"refusal", streamed("I can't.", "refusal"), "", "the model refused"},
+		{"refusal", streamed("I can't.", "refusal"), "", "the model refused to answer (Not this.)"},
 		{"token limit", streamed(fenced(goodDraft), "max_tokens"), "", "cut off before its end (stop reason max_tokens)"},
 		{"broken stream", streamed(fenced(goodDraft), ""), "", "cut off"},
 		{"open fence", streamed("```hcl\n"+goodDraft, "end_turn"), "", "cut off"},
@@ -276,6 +319,8 @@ func TestModelFailures(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		}, "", "rate limit"},
 		{"wrong key", refusedWith(401, "authentication_error"), "", "does not accept the key"},
+		{"no credit", refusedWith(402, "billing_error"), "", "may not make this request (billing_error"},
+		{"wrong address", http.NotFound, "", "check ANTHROPIC_BASE_URL"},
 		{"unknown model", refusedWith(404, "not_found_error"), "", "--ai-model"},
 		{"silence", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, " --timeout 50", "timed out after 50ms"},
 		{"prose", streamed("Tests are a fine idea.", "end_turn"), "", `holds no HCL; it says "Tests are a fine idea."`},

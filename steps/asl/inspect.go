@@ -13,12 +13,15 @@ type Tested struct {
 }
 
 // Inspect returns what a state_machine step tests, or nil if it is another kind
-// of block or only a run can tell.
+// of block or only a run can tell. A step that awaits a build must have been run.
 func Inspect(step *eval.Block) *Tested {
 	if step.Type() != schema().Name {
 		return nil
 	}
 	s, _ := checked(step)
+	if step.AwaitsBuild() && step.Known("definition", "template", "resource", "type", "substitutions") {
+		s, _ = compiledOnce(step, true)
+	}
 	if s == nil {
 		return nil
 	}

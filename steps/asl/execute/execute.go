@@ -5,6 +5,8 @@ package execute
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"cliplan/eval"
 	"cliplan/eval/report"
@@ -20,9 +22,10 @@ type Request struct {
 	// sfn-test's or of Step Functions Local's, or "".
 	Path, Mocks string
 	// Find returns the machine with a name, or the only one, at a path or wherever
-	// else the caller says. Elsewhere tells that the caller does.
-	Find      func(path, name string) (origin.Named, error)
-	Elsewhere bool
+	// else the caller says. Elsewhere tells that the caller does, and Fills that Find has substitutions or a
+	// resource to apply.
+	Find             func(path, name string) (origin.Named, error)
+	Elsewhere, Fills bool
 
 	Name  string // of the plan's state_machine step or, if it has none, of the machine
 	Case  string // of the step, or else of the mock file
@@ -65,6 +68,13 @@ func (r Request) Check(ctx context.Context, e *eval.Engine) (*Execution, error) 
 	if diags.HasErrors() {
 		return nil, diags
 	}
+	if program.Inspect(address) == nil {
+		var addresses []string
+		for _, entry := range program.AllEntries() {
+			addresses = append(addresses, entry.Address)
+		}
+		return nil, fmt.Errorf("the plan has no %s%s", address, lang.Suggest(address, addresses))
+	}
 	x.program, x.address = program, address
 	return x, nil
 }
@@ -100,7 +110,9 @@ func (r *Request) read() error {
 	}
 	name := r.Name
 	if r.hasSteps() {
-		if name = ""; machinePath == "" && !r.Elsewhere {
+		if name = ""; machinePath == "" && !r.Elsewhere && r.Fills {
+			return errors.New("the plan says itself which machine it runs, and with which substitutions; name a definition or a template, and give the plan as --mock")
+		} else if machinePath == "" && !r.Elsewhere {
 			return nil
 		}
 	}

@@ -118,7 +118,7 @@ func (r Request) pickCase(step *lang.Block) (c *lang.Block, key string, err erro
 	mocked := step.Setting("use") != nil || slices.ContainsFunc(step.Blocks, func(b *lang.Block) bool { return b.Type == "mock" || b.Type == "reader" })
 	only := len(cases) == 1 && cases[0].Setting("for_each") == nil
 	if r.mockFile == "" && (r.Case != "" || only && (r.Input == "" || !mocked)) {
-		return choose(cases, r.Case, "case", "--case")
+		return choose(cases, strings.TrimPrefix(r.Case, kind+label(step)+"."), "case", "--case")
 	}
 	name := caseLabel
 	for slices.ContainsFunc(cases, func(b *lang.Block) bool { return b.Label() == name }) {

@@ -57,6 +57,9 @@ func (j Job) extend(ctx context.Context, path string, subjects []subject) error 
 	if text == before {
 		return nil
 	}
+	if err := leak(extensions[0].secrets, before, text); err != nil {
+		return err
+	}
 	// A build or a model can take minutes, in which the author goes on working.
 	if now, err := os.ReadFile(files.Abs(path)); err != nil || !bytes.Equal(now, content) {
 		return fmt.Errorf("%s was changed while its cases were worked out, so nothing was added; try again", files.Name(path))

@@ -25,6 +25,8 @@ type Extension struct {
 	Name    string // in the context object
 	*Report
 	Failing int // of the cases that were there
+
+	secrets []eval.Secret // of the plan
 }
 
 // errNoStep means that a plan does not test the machine that cases are wanted for.
@@ -38,8 +40,11 @@ func (p Prover) extend(ctx context.Context, text string, wanted func(*machine.Ma
 		tested := asl.Inspect(step)
 		return tested != nil && (wanted == nil || wanted(tested.Machine))
 	}
+	mayBeChosen := func(step *eval.Block) bool {
+		return step.Type() == asl.Kind().Schema.Name && (step.AwaitsBuild() || chosen(step))
+	}
 	p.unfinished = true
-	before, err := p.Run(ctx, text, chosen)
+	before, err := p.Run(ctx, text, mayBeChosen)
 	if err != nil {
 		return "", nil, err
 	}
@@ -53,28 +58,48 @@ func (p Prover) extend(ctx context.Context, text string, wanted func(*machine.Ma
 		subjects = append(subjects, tested.Subject)
 		cases, r, err := more(ctx, step, before)
 		if err == nil && len(cases) > 0 {
+			hide(cases, secretsOf(ctx, before))
 			text, err = p.insert(text, step.Label(), cases)
 		}
 		if err != nil {
 			return "", nil, err
 		}
 		failing := slices.DeleteFunc(before.Unpassed(), func(r *report.Result) bool { return !within(r, step) })
-		extensions = append(extensions, Extension{step.Address(), step.Syntax(), tested.Machine, tested.Context.MachineName, r, len(failing)})
+		extensions = append(extensions, Extension{step.Address(), step.Syntax(), tested.Machine, tested.Context.MachineName, r, len(failing), before.secrets})
 	}
-	if len(extensions) == 0 {
+	if len(extensions) == 0 && len(before.Unpassed()) > 0 {
+		return "", nil, errors.New("no machine of the plan could be run:\n" + before.Text())
+	} else if len(extensions) == 0 {
 		return "", nil, errNoStep
 	}
-	after, err := p.Run(ctx, text, chosen)
+	after, err := p.Run(ctx, text, mayBeChosen)
 	if err != nil {
 		return "", nil, err
 	}
-	// The author's own failures are no reason to stop, so the report leaves them out.
-	failed := slices.DeleteFunc(after.Unpassed(), func(r *report.Result) bool { return before.Program.Inspect(r.ID) != nil })
-	if len(failed) > 0 {
-		after.Results = failed
-		return "", nil, fmt.Errorf("the new case %s does not pass the checks that it inherits, so nothing was added:\n%s", failed[0].ID, after.Text())
+	return text, extensions, after.newCasesPass(before.Program)
+}
+
+// newCasesPass returns an error unless each case that an earlier program lacks has run and
+// passed. The author's own failures are no reason to stop, so it leaves them out.
+func (p Proof) newCasesPass(earlier *eval.Program) error {
+	old := map[string]bool{}
+	for _, entry := range earlier.AllEntries() {
+		old[entry.Address] = true
 	}
-	return text, extensions, nil
+	var failed []*report.Result
+	for _, step := range p.Results {
+		for _, c := range step.Children {
+			if !old[c.ID] && c.Status == report.Skipped {
+				return fmt.Errorf("the new cases of %s would be skipped, so nothing was added: %s", step.ID, c.Reason)
+			} else if !old[c.ID] && c.Status != report.Passed {
+				failed = append(failed, c)
+			}
+		}
+	}
+	if p.Results = failed; failed != nil {
+		return fmt.Errorf("the new case %s does not pass the checks that it inherits, so nothing was added:\n%s", failed[0].ID, p.Text())
+	}
+	return nil
 }
 
 // complete adds to a built step, which passes by itself, cases for what it leaves
@@ -98,7 +123,8 @@ func (p Prover) complete(ctx context.Context, step *lang.Block) (*Report, error)
 const addedNotice = "The cases from here on were generated. They expect what the machine does today: review them."
 
 func within(r *report.Result, step *eval.Block) bool {
-	return r.ID == step.Address() || slices.ContainsFunc(step.Children(), func(c *eval.Block) bool { return c.Address() == r.ID })
+	rest, inside := strings.CutPrefix(r.ID, step.Address())
+	return inside && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // more returns cases for what a run left uncovered of a step's machine. They

@@ -27,6 +27,8 @@ type Prover struct {
 type Proof struct {
 	Program *eval.Program
 	*report.Run
+
+	secrets []eval.Secret
 }
 
 // Source returns text as the file at the prover's path.
@@ -63,14 +65,14 @@ func (p Prover) Run(ctx context.Context, text string, only func(step *eval.Block
 			}
 		}
 		if filter.Only == nil {
-			return Proof{program, &report.Run{}}, nil
+			return Proof{program, &report.Run{}, e.Secrets()}, nil
 		}
 	}
 	selection, err := eval.Select([]*eval.Program{program}, filter)
 	if err != nil {
 		return Proof{}, err
 	}
-	return Proof{program, e.Run(ctx, selection, func(*report.Result) {})}, context.Cause(ctx)
+	return Proof{program, e.Run(ctx, selection, nil), e.Secrets()}, context.Cause(ctx)
 }
 
 // prove returns an error unless all of a plan passes.

@@ -71,8 +71,6 @@ func (w *worker) survey(ctx context.Context) ([]*target, error) {
 		return nil, cmp.Or(err, context.Cause(ctx))
 	case !baseline.Passed():
 		return nil, Failing{baseline}
-	case len(targets) == 0:
-		return nil, errors.New("every state_machine step is skipped, so there is nothing to try the changes on")
 	}
 	for _, t := range targets {
 		t.readers = w.spread(t.affected)

@@ -16,9 +16,10 @@ import (
 )
 
 // DefaultModel is the model that the API is asked for.
-const DefaultModel = "claude-sonnet-5-5"
+const DefaultModel = anthropic.ModelClaudeSonnet5_5
 
-const mostTokens = 32_000
+// mostTokens is what every current model allows. Its thinking, which is on by default, counts too.
+const mostTokens = 64_000
 
 // An api is Anthropic's Messages API.
 type api struct {
@@ -54,12 +55,13 @@ func (a api) Ask(ctx context.Context, system string, turns []string, heard func(
 	for _, block := range whole.Content {
 		text.WriteString(block.Text)
 	}
-	stop := whole.StopReason
+	stop, details, thought := whole.StopReason, whole.StopDetails.Explanation, 0
 	for stream.Next() {
 		event := stream.Current()
 		text.WriteString(event.ContentBlock.Text + event.Delta.Text)
-		stop = cmp.Or(event.Delta.StopReason, stop)
-		if heard(text.Len()); text.Len() > longestAnswer {
+		stop, details = cmp.Or(event.Delta.StopReason, stop), cmp.Or(event.Delta.StopDetails.Explanation, details)
+		thought += len(event.Delta.Thinking)
+		if heard(thought + text.Len()); text.Len() > longestAnswer {
 			return "", errTooLong
 		}
 	}
@@ -70,7 +72,9 @@ func (a api) Ask(ctx context.Context, system string, turns []string, heard func(
 	case anthropic.StopReasonEndTurn, anthropic.StopReasonStopSequence:
 		return text.String(), nil
 	case anthropic.StopReasonRefusal:
-		return "", errors.New("the model refused to answer")
+		return "", fmt.Errorf("the model refused to answer (%s); another, named with --ai-model, may not", cmp.Or(details, "no reason was given"))
+	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
+		return "", fmt.Errorf("%w (stop reason %s): the machine is too large for one answer, so leave out --ai", errCutOff, stop)
 	case "":
 		return "", fmt.Errorf("%w: the stream ended early", errCutOff)
 	}
@@ -117,6 +121,12 @@ func explain(err error) error {
 		what = "the Anthropic API's rate limit is reached; try again later"
 	case refused.StatusCode == http.StatusUnauthorized:
 		what = "the Anthropic API does not accept the key in " + KeyVariable
+	case refused.StatusCode == http.StatusPaymentRequired || refused.StatusCode == http.StatusForbidden:
+		what = "the account of the key in " + KeyVariable + " may not make this request"
+	case refused.StatusCode == http.StatusRequestEntityTooLarge:
+		what = "the machine is too large for the Anthropic API; leave out --ai"
+	case refused.StatusCode == http.StatusNotFound && refused.Type() != "not_found_error":
+		what = "there is no Anthropic API at that address; check ANTHROPIC_BASE_URL"
 	case refused.StatusCode == http.StatusNotFound:
 		what = "the Anthropic API does not know the model; name another with --ai-model"
 	case refused.Type() == "overloaded_error":

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/value"
 )
 
 // checksOf returns what a case expects, its step's expectations included, by name.
@@ -74,19 +76,64 @@ func checksSomething(c, step *lang.Block) bool {
 	return false
 }
 
-// weakened tells where a draft checks less than the one before it, which failed,
-// and which of that one's cases it leaves out.
-func weakened(before, after *lang.Block) (faults, gone []string) {
-	for _, old := range before.Blocks {
-		if old.Type != "case" {
+// heir returns the case of a later draft that stands for an earlier one: that with its
+// label or, failing that, with its data. It is nil if there is none.
+func heir(old, after *lang.Block) *lang.Block {
+	data := func(c *lang.Block) string {
+		return string(lang.Print(&lang.Block{
+			Settings: slices.DeleteFunc(slices.Clone(c.Settings), func(s *lang.Setting) bool { return s.Name == "description" }),
+			Blocks:   slices.DeleteFunc(slices.Clone(c.Blocks), func(b *lang.Block) bool { return b.Type == "expect" || b.Type == "assert" }),
+		}))
+	}
+	cases := casesOf(after)
+	if i := slices.IndexFunc(cases, func(c *lang.Block) bool { return c.Label() == old.Label() }); i >= 0 {
+		return cases[i]
+	}
+	if i := slices.IndexFunc(cases, func(c *lang.Block) bool { return data(c) == data(old) }); i >= 0 {
+		return cases[i]
+	}
+	return nil
+}
+
+func casesOf(step *lang.Block) []*lang.Block {
+	return slices.DeleteFunc(slices.Clone(step.Blocks), func(b *lang.Block) bool { return b.Type != "case" })
+}
+
+// flag puts a comment on each case of a draft whose forerunner failed, since the model
+// may have been right and the machine wrong. It returns doubts by the draft's own labels.
+func flag(before, after *lang.Block, doubts map[string]string) map[string]string {
+	inherited := map[string]string{}
+	for _, old := range casesOf(before) {
+		if c, doubt := heir(old, after), doubts[old.Label()]; c != nil && doubt != "" {
+			inherited[c.Label()] = doubt
+			c.Comment = "Check this one: the model changed it to agree with the machine. As first written it failed:\n" + value.Clip(strings.Join(strings.Fields(value.Printable(doubt)), " "), 300)
+		}
+	}
+	return inherited
+}
+
+// repeats returns how many times a case runs, where its text shows that.
+func repeats(c *lang.Block) int {
+	if each := c.Setting("for_each"); each != nil {
+		if object, ok := each.Expr.(*lang.Object); ok {
+			return len(object.Items)
+		}
+		return len(lang.Parts(each.Expr))
+	}
+	return 1
+}
+
+// weakened tells where a draft checks less than the one before it. Doubts has the cases that have failed.
+func weakened(before, after *lang.Block, doubts map[string]string) (faults []string) {
+	for _, old := range casesOf(before) {
+		c := heir(old, after)
+		if doubts[old.Label()] != "" && (c == nil || repeats(c) < repeats(old)) {
+			faults = append(faults, fmt.Sprintf("the case %q failed, and all or part of it is now left out; put it back, with the right values", old.Label()))
+		}
+		if c == nil {
 			continue
 		}
-		i := slices.IndexFunc(after.Blocks, func(b *lang.Block) bool { return b.Type == "case" && b.Label() == old.Label() })
-		if i < 0 {
-			gone = append(gone, old.Label())
-			continue
-		}
-		was, is := checksOf(old, before), checksOf(after.Blocks[i], after)
+		was, is := checksOf(old, before), checksOf(c, after)
 		for _, name := range slices.Sorted(maps.Keys(was)) {
 			had, _ := pinned(was[name])
 			// One check may take the place of another, as an error does that of an output.
@@ -97,5 +144,5 @@ func weakened(before, after *lang.Block) (faults, gone []string) {
 			}
 		}
 	}
-	return faults, gone
+	return faults
 }

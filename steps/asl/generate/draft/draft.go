@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,7 @@ type Writer struct {
 	Attempts int
 	Timeout  time.Duration // for each answer; 0 for the formula
 	Say      func(format string, args ...any)
+	Mask     func(string) string // hides secrets from the model
 
 	after string // the plan that a draft is to stand in, whose variables its step may read
 }
@@ -135,8 +137,9 @@ func lend(skeleton, body *lang.Block) []*lang.Block {
 
 // converse asks until accept finds no fault with a draft that has passed screening.
 func (w Writer) converse(ctx context.Context, wanted string, skeleton *lang.Block, typ string, accept func(*lang.Block) (*fault, error)) error {
-	turns := []string{firstTurn(w.Machine, wanted, string(lang.Print(skeleton)))}
-	failed := &lang.Block{} // the latest draft that ran, whose checks the next must keep
+	turns := []string{w.Mask(firstTurn(w.Machine, wanted, string(lang.Print(skeleton))))}
+	failed := &lang.Block{}       // the latest draft that ran, whose checks the next must keep
+	doubts := map[string]string{} // by case: how it first failed
 	for attempt := 1; ; attempt++ {
 		answer, err := w.ask(ctx, turns, attempt)
 		if err != nil {
@@ -147,17 +150,15 @@ func (w Writer) converse(ctx context.Context, wanted string, skeleton *lang.Bloc
 			return err
 		}
 		if f == nil {
-			faults, gone := weakened(failed, body)
-			if faults != nil {
+			inherited := flag(failed, body, doubts)
+			if faults := weakened(failed, body, doubts); faults != nil {
 				f = faultOf(faults...)
 			} else if f, err = accept(body); err != nil {
 				return err
 			}
-			if gone != nil && (f == nil || f.ran) {
-				w.Say("draft %d leaves out %s; if one of those failed, the model may have been right and the machine wrong", attempt, strings.Join(gone, ", "))
-			}
-			if f != nil && f.ran {
-				failed = body
+			if f != nil && f.cases != nil {
+				maps.Copy(f.cases, inherited)
+				failed, doubts = body, f.cases
 			}
 		}
 		if f == nil {
@@ -167,7 +168,7 @@ func (w Writer) converse(ctx context.Context, wanted string, skeleton *lang.Bloc
 		if w.Say("draft %d does not pass: %s", attempt, f.lines[0]); attempt >= w.Attempts {
 			return fmt.Errorf("no draft passed, so nothing was written; allow more with --max-attempts, or leave out --ai. The last one:\n\n%s", f.detail)
 		}
-		turns = append(turns, answer+"\n", f.feedback(attempt))
+		turns = append(turns, answer+"\n", w.Mask(f.feedback(attempt)))
 	}
 }
 
@@ -255,7 +256,7 @@ func (w Writer) try(ctx context.Context, step *lang.Block, lent []*lang.Block) (
 	} else if err != nil {
 		return nil, nil, err
 	}
-	f = &fault{}
+	f = &fault{cases: map[string]string{}}
 	for _, r := range proof.Unpassed() {
 		for _, failure := range r.Failures {
 			line := r.ID + ": " + failure.Message
@@ -263,10 +264,13 @@ func (w Writer) try(ctx context.Context, step *lang.Block, lent []*lang.Block) (
 				line += " (" + strings.TrimSpace(failure.Marks[0].Path+" "+failure.Marks[0].Text) + ")"
 			}
 			f.lines = append(f.lines, line)
+			if b := proof.Program.Inspect(r.ID); b.Type() == "case" && f.cases[b.Label()] == "" {
+				f.cases[b.Label()] = w.Mask(strings.TrimPrefix(line, r.ID+": "))
+			}
 		}
 	}
 	if len(f.lines) > 0 {
-		f.detail, f.ran = proof.Text(), true
+		f.detail = proof.Text()
 		return f, nil, nil
 	}
 	for _, c := range proof.Coverage {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os/exec"
+	"strings"
 	"time"
 
 	"cliplan/steps/asl/machine"
@@ -22,14 +23,17 @@ type Model interface {
 // KeyVariable names the environment variable that holds the API key.
 const KeyVariable = "ANTHROPIC_API_KEY"
 
+// Key returns the API key or "". One that comes from a file often brings its line end along.
+func Key(getenv func(string) string) string { return strings.TrimSpace(getenv(KeyVariable)) }
+
 var errCutOff = errors.New("the model's answer was cut off before its end")
 
 // Choose returns the Anthropic API if there is a key, and else an installed claude command.
 // The name of the model may be "". It contacts neither.
 func Choose(getenv func(string) string, name string) (Model, error) {
 	name = cmp.Or(name, getenv("AI_MODEL"))
-	if key := getenv(KeyVariable); key != "" {
-		return newAPI(key, getenv("ANTHROPIC_BASE_URL"), cmp.Or(name, DefaultModel)), nil
+	if key := Key(getenv); key != "" {
+		return newAPI(key, getenv("ANTHROPIC_BASE_URL"), cmp.Or(name, string(DefaultModel))), nil
 	}
 	if path, err := exec.LookPath("claude"); err == nil {
 		return command{path, name}, nil

@@ -43,14 +43,15 @@ func firstTurn(m *machine.Machine, wanted, skeleton string) string {
 type fault struct {
 	lines  []string // one for each error
 	detail string   // all of them, with source lines and differences
-	ran    bool     // it passed lint, and a case failed
+	// cases has, if the draft passed lint and ran, the first error of each case that failed, by label.
+	cases map[string]string
 }
 
 func faultOf(lines ...string) *fault { return &fault{lines: lines, detail: strings.Join(lines, "\n")} }
 
 const briefErrors = 3
 
-const keepChecks = "Correct the data or the expected values. Do not remove or loosen a check to make it pass. Give the whole text again."
+const keepChecks = "Correct the data or the expected values. Do not remove or loosen a check, or remove a case, to make it pass. Give the whole text again."
 
 const workedExample = "An example of a case that is right:\n\n```hcl\n" + `case "card_is_declined" {
   input = { order = { id = "o-17", total = 120 } }
