@@ -115,7 +115,7 @@ func agentView(t *script.Trace, view *eval.Block) ([]eval.Subject, error) {
 	together := value.ObjectOf(value.M("count", value.Int(len(calls))), value.M("prompts", value.ListOf(calls, promptOf)))
 	ofEach := slices.ContainsFunc(view.Syntax().Settings, func(s *lang.Setting) bool { return s.Name != "name" && together.Get(s.Name) == nil })
 	switch {
-	case len(calls) == 0 && (ofEach || !view.Expects("count") && !view.Expects("prompts")):
+	case len(calls) == 0 && (ofEach || !view.Expects("count") && !wantsNoPrompts(view)):
 		return nil, fmt.Errorf("agent %q matches no call%s", pattern, labelHint(pattern, t.Agents))
 	case len(calls) == 0:
 		return []eval.Subject{{Fields: eval.Fields{Values: together}}}, nil
@@ -134,6 +134,11 @@ func agentView(t *script.Trace, view *eval.Block) ([]eval.Subject, error) {
 		}
 	}
 	return subjects, nil
+}
+
+// wantsNoPrompts tells `prompts = []` from `prompts = lacking("x")`, which would hold of a misspelt label.
+func wantsNoPrompts(view *eval.Block) bool {
+	return view.Expects("prompts") && !match.Holds(view.Value("prompts"), value.List{value.String("\x00")})
 }
 
 func callField(c *script.Call, name string) value.Value {

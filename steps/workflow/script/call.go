@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -149,7 +150,7 @@ func (r *Run) end(j *job) {
 	i := slices.Index(r.running, j)
 	r.running = slices.Delete(r.running, i, i+1)
 	j.End = r.now
-	r.trace.Spent += j.Reply.Tokens
+	r.trace.Spent += min(j.Reply.Tokens, math.MaxInt64-r.trace.Spent)
 	if j.Reply.Hang {
 		j.Reply.Reject = &Rejection{"Error", fmt.Sprintf("the agent stalled on all %d attempts", stallAttempts)}
 	}

@@ -39,6 +39,9 @@ func TestRefusals(t *testing.T) {
 		{"unclosed", meta + "if (args) {", "2:12 syntax"},
 		{"leaves its function", meta + "}); (function () {", "1:1 syntax"},
 		{"reserved", meta + "const __wRg$c = 1", "2:7 reserved-name"},
+		{"no semicolon", meta + "(async () => {})()", "1:14 meta"},
+		{"brackets", meta + strings.Repeat("[", 20_000), "2:4998 syntax"},
+		{"a chain", meta + "1" + strings.Repeat("+1", 5_000), "2:4 syntax"},
 		{"too large", meta + strings.Repeat(" ", MaxBytes), "1:1 size"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -29,6 +29,7 @@ type instance struct {
 	inherited  []inherited
 	unhandled  map[js.Value]unhandled // by promise
 	rejections int
+	asked      *Call // the first since the script last waited
 }
 
 // An inherited is the fault that ended a child, and the stack of the call that it rejects.
@@ -91,6 +92,7 @@ func (in *instance) enter(give func(*js.VM)) {
 		return
 	}
 	others := in.engines - in.heap
+	in.asked = nil
 	in.vm.Cap(limit.ScriptHeap.Max - others)
 	err := in.vm.Do(func() {
 		for give(in.vm); in.vm.RunJob(); {
@@ -125,8 +127,12 @@ func (in *instance) Rejected(promise, reason js.Value, handled bool) {
 	}
 }
 
-// swallowUnhandled reports the errors of promises that the script ended without looking at.
+// swallowUnhandled reports what the script ended without looking at: errors in promises, and
+// a call that it never once waited after. One that lost a race was waited for.
 func (in *instance) swallowUnhandled() {
+	if in.asked != nil && in.fault == nil {
+		in.trace.Swallowed = append(in.trace.Swallowed, &Fault{in.asked.Place, "NotAwaited", "the script ends without waiting for this call; an await is missing here or in a caller", Bug})
+	}
 	for _, u := range slices.SortedFunc(maps.Values(in.unhandled), func(a, b unhandled) int { return a.order - b.order }) {
 		in.vm.Call(in.command("swallow"), u.reason)
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"flag"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 
 // A grammar lists the forms of each part of a script. In a form, § is a statement,
 // ¶ a list of them, € an expression and ¤ a prompt. The first few forms of each end the nesting.
+// For the built-ins, ∆ is any value, ™ a text, № a number, ∑ a list and ∂ a date.
 var grammar = map[rune][]string{
 	'¶': {"§", "§\n§", "§ §\n§"},
 	'¤': {"'null'", "'reject'", "'text'", "'5ms'", "'20ms'", "'5ms'", "`p${n}`", "JSON.stringify(€) ?? 'none'"},
@@ -40,6 +42,30 @@ var grammar = map[rune][]string{
 		"await pipeline(args.list, async v => (€), async (r, v, i) => [r, v, i, €])", "await pipeline([¤, ¤, ¤], p => agent(p), async r => { § return r })",
 		"await Promise.all([agent(¤), agent(¤)])", "await Promise.race([agent(¤), new Promise(go => setTimeout(go, 10))])",
 		"(await Promise.allSettled([agent(¤), agent(¤)])).map(r => r.status)",
+	},
+	'∆': {"™", "№", "∑", "({ at: ∂ })", "™", "№", "({ b: ∆, 2: ∆, a: undefined, 1: null })", "JSON.parse(JSON.stringify([∆]))", "Object.fromEntries(∑.map((v, i) => [v, i]))", "∑.includes(№)", "™ < ™", "∆ == ∆"},
+	'™': {
+		"'a b,C  d'", "'Éé ß İ ǆ'", "' 1e3 '", `'src/A_b-2.go:10\n\t"q"\\'`, "''", "'😀x'", `'\0\u2028'`, "'file10'", "'file9'", "'0x1F'",
+		"™.toUpperCase()", "™.toLowerCase()", "™.toLocaleUpperCase()", "™.trim()", "™.slice(№ % 9)", "™.substring(№, 2)", "™.padStart(12, ™)", "™.normalize('NFD')", "(™ + ™)", "String(™.at(-1))", "encodeURIComponent(™)",
+		`™.replace(/\W+/g, '-')`, `™.replace(/(\p{L})(\p{L})/gu, '$2$1$$')`, `™.replace(/^\s*|\b\w/gm, c => c + '.')`, "™.replaceAll('', '|')", "String(№)", "(№).toFixed(2)", "(№).toPrecision(3)", "(№).toExponential(1)", "Math.trunc(№ % 1e9).toString(36)",
+		"(№).toLocaleString()", "(№).toLocaleString('en-US', { style: 'percent', maximumFractionDigits: 1 })", "new Intl.NumberFormat('en', { notation: 'compact' }).format(№)",
+		"Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' }).format(№)", "new Intl.ListFormat('en').format(∑.map(String))", "new Intl.PluralRules('en').select(№)",
+		"∑.join(™)", "String(JSON.stringify(∆, null, 2))", "∂.toISOString()", "∂.toUTCString()", "∂.toDateString()", "∂.toLocaleDateString('en-US', { month: 'long', day: 'numeric', timeZone: 'UTC' })",
+		"∂.toLocaleDateString()", "new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' }).format(∂)",
+	},
+	'№': {
+		"0.1", "(-0)", "1234567.895", "2.5", "1e21", "1e-7", "NaN", "(2 ** 53)", "(-1.005)", "(1 / 0)", "1", "1000",
+		"(№ + №)", "(№ * №)", "(№ / №)", "(№ % №)", "(№ | 0)", "Math.round(№)", "Math.max(...∑)", "Math.sqrt(№)", "Number(™)", "parseInt(™)", "parseFloat(™)", "™.length", "™.indexOf(™)", "™.localeCompare(™)",
+		"™.localeCompare(™, 'en', { numeric: true, sensitivity: 'base' })", "∂.getTime()", "∂.getUTCDay()", "∂.getHours()",
+	},
+	'∑': {
+		"[10, 9, 1]", "['b', 'A', 'a', 'é', 'B_1', 'b-1', 'b.1']", "[]", "[null, undefined, , [1]]", "[™, ™, ™]", "[№, №, №]",
+		"™.split(/[ ,]/)", "[...™]", `[...™.matchAll(/\w(?<n>\d)?/g)].map(m => m.index + (m.groups.n ?? ''))`, "∑.sort()", "∑.map(String).sort((a, b) => a.localeCompare(b))", "∑.toReversed()", "[...new Set(∑)]",
+		"∑.flatMap(v => [v, ∑])", "∑.filter(Boolean)", "Object.entries(∑)", "∑.slice(№)",
+	},
+	'∂': {
+		"new Date(0)", "new Date('2026-02-28')", "new Date('2026-03-01T23:59:59.5+02:00')", "new Date(Date.UTC(2024, 13, 31))",
+		"new Date('Jan 5, 2026 10:00 GMT')", "new Date('2026-01-02 03:04:05')", "new Date('2026/01/02')", "new Date('2026-13-01')", "new Date(2026, 0, 31, 25)", "new Date(№ % 1e12 * 1000 % 4e12)", "new Date(∂.getTime() + 864e5)",
 	},
 }
 
@@ -87,20 +113,33 @@ func summary(trace *Trace) value.Value {
 		value.M("phases", value.Strings(phases)), value.M("spent", value.Int(trace.Spent)), value.M("ms", value.Int(trace.End.Time.Milliseconds())))
 }
 
+var seeds = flag.Uint64("seeds", 250, "how many generated scripts of each sort to compare with Node")
+
 // Node runs the text as written, so this also shows that the counters change nothing.
 func TestSameAsNode(t *testing.T) {
+	t.Run("control", func(t *testing.T) { compareWithNode(t, generated) })
+	t.Run("values", func(t *testing.T) {
+		compareWithNode(t, func(seed uint64) (string, Options) {
+			_, options := generated(0)
+			r := rand.New(rand.NewPCG(seed, 2))
+			return generate(r, "const v = ∆; log(JSON.stringify(v)); log(`${v}`); await agent('>' + JSON.stringify(v)); return JSON.stringify([v])", 1+r.IntN(3)), options
+		})
+	})
+}
+
+func compareWithNode(t *testing.T, script func(seed uint64) (string, Options)) {
 	node, err := exec.LookPath("node")
 	if err != nil {
 		t.Skip("Node.js is not installed")
 	}
 	var jobs, got value.List
-	for seed := range uint64(500) {
-		body, options := generated(seed)
+	for seed := range *seeds {
+		body, options := script(seed)
 		jobs = append(jobs, value.ObjectOf(value.M("body", value.String(body)), value.M("args", options.Args), value.M("total", value.Int(*options.Budget)), value.M("concurrency", value.Int(options.Concurrency))))
 		got = append(got, summary(mustRun(t, compile(t, body), echo, options)))
 	}
 	reference := exec.CommandContext(t.Context(), node, "testdata/reference.mjs")
-	reference.Stdin, reference.Stderr = strings.NewReader(value.JSON(jobs)), os.Stderr
+	reference.Stdin, reference.Stderr, reference.Env = strings.NewReader(value.JSON(jobs)), os.Stderr, append(os.Environ(), "LC_ALL=en_US.UTF-8")
 	output, err := reference.Output()
 	want, unreadable := value.ParseJSONL(string(output))
 	if err != nil || unreadable != nil || len(want) != len(got) {
@@ -108,7 +147,7 @@ func TestSameAsNode(t *testing.T) {
 	}
 	for seed := range want {
 		if !value.Equal(want[seed], got[seed]) {
-			t.Fatalf("seed %d:\n%s\nNode    %s\ncliplan %s", seed, jobs[seed].(*value.Object).Get("body"), value.JSON(want[seed]), value.JSON(got[seed]))
+			t.Errorf("seed %d:\n%s\nNode    %s\ncliplan %s", seed, jobs[seed].(*value.Object).Get("body"), value.JSON(want[seed]), value.JSON(got[seed]))
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package script
 
 import (
+	"strings"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 	"github.com/hashicorp/hcl/v2"
@@ -35,7 +37,7 @@ func findMeta(t *syntax.Tree) (ast.Statement, *ast.Binding) {
 func exportOf(t *syntax.Tree, statement ast.Statement) int {
 	for i, f := range t.Foreign {
 		start := t.Start(statement)
-		if f.Form == syntax.Export && f.Span.End <= start && t.Text[f.Span.End:start] == syntax.Blank(t.Text[f.Span.End:start]) && f.Span.End-f.Span.Start == len("export") {
+		if f.Form == syntax.Export && f.Span.End <= start && strings.TrimSpace(t.Text[f.Span.End:start]) == "" && f.Span.End-f.Span.Start == len("export") {
 			return i
 		}
 	}
@@ -62,7 +64,11 @@ func readMeta(t *syntax.Tree) (meta *value.Node, export int, diags hcl.Diagnosti
 		refuse(t.Span(binding.Target), "meta must be the first statement; move it to the top, where only comments may come before it")
 	}
 	if _, ok := binding.Initializer.(*ast.ObjectLiteral); !ok {
-		refuse(t.Span(binding), "meta must be an object literal, as in %s", metaExample)
+		if binding.Initializer != nil && t.Text[t.Start(binding.Initializer)] == '{' {
+			refuse(t.Span(binding.Target), "meta must be only an object literal, and what follows its closing brace is read as part of it; put a semicolon there")
+		} else {
+			refuse(t.Span(binding), "meta must be an object literal, as in %s", metaExample)
+		}
 		return nil, export, diags
 	}
 

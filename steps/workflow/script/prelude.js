@@ -3,7 +3,7 @@
 // What few scripts use is in parts/.
 (function (host, counterCount) {
   'use strict'
-  const G = globalThis
+  const G = globalThis, { Array, Error, Map, Promise, String } = G // a script may replace these
   const { stringify } = JSON, { keys, defineProperty } = Object, { isArray } = Array
   const MAX_ITEMS = 4096
   const hide = (name, value, on = G) => defineProperty(on, name, { value, writable: true, configurable: true })

@@ -126,7 +126,7 @@ func TestRuntime(t *testing.T) {
 		{name: "parallel", body: "return parallel([() => agent('2s'), () => agent('reject'), () => null.x, () => agent('1s')])",
 			want: `["2s",null,null,"1s"] | parallel[2] failed: cannot read property 'x' of null | parallel[1] failed: try later | swallowed 2:71 bug TypeError: cannot read property 'x' of null`},
 		{name: "thunks start later", body: "const p = parallel([() => log('thunk')]); log('returned'); await p", want: "null | returned | thunk"},
-		{name: "fan-out misuse", body: fails + "return Promise.all([() => parallel(() => 1), () => parallel([agent('a')]), () => pipeline([1], [x => x]), () => pipeline(Array(4097)), () => pipeline(Array(4096))].map(fails))",
+		{name: "fan-out misuse", body: fails + "return Promise.all([() => parallel(() => 1), () => parallel([Promise.resolve()]), () => pipeline([1], [x => x]), () => pipeline(Array(4097)), () => pipeline(Array(4096))].map(fails))",
 			want: `["TypeError","TypeError","TypeError","TypeError","ok"]`},
 		{name: "pipeline", body: "return pipeline(['2s', '1s', 'null', 'u'], x => x === 'u' ? undefined : agent(x), (r, x, i) => (log(x), [r, i]))", want: `[["2s",0],["1s",1],null,[null,3]] | u | 1s | 2s`},
 		{name: "no budget", body: "return [budget.total, budget.spent(), String(budget.remaining())]", want: `[null,0,"Infinity"]`},
@@ -135,6 +135,12 @@ func TestRuntime(t *testing.T) {
 		{name: "budget closes on a queue", body: "return pipeline(['a', 'b', 'c', 'd'], x => agent(x))", options: Options{Budget: &budget, Concurrency: 1}, want: `["a","b","c",null] | pipeline[3] failed: the token budget is spent (300 of 250)`},
 		{name: "agent cap", body: "let n = 0; try { for (;; n++) await agent('a') } catch (e) { return [n, e.name] }", want: `[1000,"WorkflowAgentCapError"]`},
 		{name: "timers", body: "clearTimeout(setTimeout(log, 1, 'no')); setTimeout(log, 20, 'b'); setTimeout(log, 10, 'a'); return Promise.race([agent('2h'), new Promise(r => setTimeout(r, 3600e3, 'late'))])", want: `"late" | a | b`},
+		{name: "an error that nothing awaits", body: ";[1].forEach(async () => null.x); const late = Promise.reject(1); await agent('a'); late.catch(() => {}); agent('reject'); await agent('b')",
+			want: "null | swallowed 2:31 bug TypeError: cannot read property 'x' of null"},
+		{name: "a call that nothing awaits", body: "async function main() { await agent('a') }\nmain()", want: "null | swallowed 2:31 bug NotAwaited: the script ends without waiting for this call; an await is missing here or in a caller"},
+		{name: "a fan-out that nothing awaits", body: "parallel([() => agent('a')])", want: "null | swallowed 2:17 bug NotAwaited: the script ends without waiting for this call; an await is missing here or in a caller"},
+		{name: "replaced built-ins", body: "Error = Promise = Map = null; return parallel([() => agent('a')])", want: `["a"]`},
+		{name: "a throw that cannot be read", body: "throw { get message() { throw 1 } }", want: "2:7 thrown [object Object]"},
 		{name: "stall", body: "await agent('hang')", want: "2:7 runtime Error: the agent stalled on all 6 attempts"},
 		{name: "picked order", body: "await pipeline(['a', 'b', 'c'], x => agent(x), log)", options: Options{Pick: func(due []*Call) int { return len(due) - 1 }}, want: "null | c | b | a"},
 	} {
@@ -189,17 +195,20 @@ func TestHalts(t *testing.T) {
 		name, body, limit, want string
 		line                    int
 	}{
-		{"loop", "log(1)\nfor (;;)\n  try { while (true) log.length } catch {}", "script_time=100ms", "script_time limit", 4},
-		{"loop of promises", "await agent('a')\nwhile (true) await null", "script_time=100ms", "script_time limit", 3},
-		{"loop of timers", "while (true) await new Promise(r => setTimeout(r, 1e9))", "script_time=100ms", "script_time limit", 2},
+		{"loop", "log(1)\nfor (;;)\n  try { while (true) log.length } catch {}", "script_time=50ms", "script_time limit", 4},
+		{"loop of promises", "await agent('a')\nwhile (true) await null", "script_time=50ms", "script_time limit", 3},
+		{"loop of timers", "while (true) await new Promise(r => setTimeout(r, 1e9))", "script_time=50ms", "script_time limit", 2},
 		{"hog", "const a = []\nfor (;;) a.push('x'.repeat(1e5) + a.length)", "script_memory=4MiB", "script_memory limit", 3},
 		{"hog of small things", "globalThis.a = null\nfor (;;) a = { a }", "script_memory=4MiB", "script_memory limit", 3},
 		{"caught hog", "try { 'x'.repeat(1e8) } catch {}", "script_memory=4MiB", "script_memory limit", 2},
 		{"swallowed hog", "await parallel([() => 'x'.repeat(1e8)])", "script_memory=4MiB", "script_memory limit", 2},
 		{"endless log", "for (;;) log('a')", "script_memory=4MiB", "script_memory limit", 2},
+		{"hog that catches", "const a = []\nfor (;;) try { a.push({}) } catch ({}) {}", "script_memory=4MiB", "script_memory limit", 3},
+		{"one slow built-in", "let a = [1]; for (let i = 0; i < 60; i++) a = [a, a]; return a", "script_time=50ms", "script_time limit", 2},
 		{"stuck", "log(1)\nawait new Promise(() => {})", "", "can never finish", 3},
 		{"lacking", "\ntry { Temporal.Duration } catch {}", "", "has Temporal", 3},
 		{"using in a loop's head", "for (using a of []) log(a)", "", "has `using`", 2},
+		{"numbers in another language", "log(1234.5.toLocaleString('de-DE'))", "", "has toLocaleString() for de-DE", 2},
 		{"another language", "new Intl.ListFormat('de')", "", "has Intl.ListFormat for de", 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -216,6 +225,27 @@ func TestHalts(t *testing.T) {
 				t.Errorf("got %v (%+v), want %s on line %d", err, halt, c.want, c.line)
 			}
 		})
+	}
+}
+
+func TestRunsShareNothing(t *testing.T) {
+	s := compile(t, "const seen = [globalThis.left, [].left, Symbol.keyFor(Symbol.for('k'))]; globalThis.left = Array.prototype.left = 1; return args ? null.x : seen")
+	for _, args := range []value.Value{nil, value.Bool(true), nil} {
+		if trace := mustRun(t, s, echo, Options{Args: args}); args == nil && outcome(trace) != `[null,null,"k"]` || trace.Hits[s][0] != 1 {
+			t.Errorf("got %s and the counts %v", outcome(trace), trace.Hits[s])
+		}
+	}
+}
+
+func TestChildrenShareTheMemoryLimit(t *testing.T) {
+	defer func(usual int64) { limit.ScriptHeap.Max = usual }(limit.ScriptHeap.Max)
+	limit.ScriptHeap.Max = 4 << 20
+	child := compile(t, "const held = new ArrayBuffer(1 << 20); await new Promise(go => setTimeout(go, 1))")
+	host := hostFunc(func(*Call) (Reply, error) { return Reply{Script: child}, nil })
+	mustRun(t, compile(t, "for (let i = 0; i < 8; i++) await workflow('c')"), host, Options{})
+	_, err := compile(t, "await parallel(Array(8).fill(() => workflow('c')))").Run(t.Context(), host, Options{})
+	if err == nil || !strings.Contains(err.Error(), "script_memory limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

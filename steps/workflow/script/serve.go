@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -22,7 +23,9 @@ func (in *instance) Serve(args []js.Value) js.Value {
 		if err := in.Check(); err != nil { // a run that was given up must not reach its host
 			in.vm.Stop(err)
 		}
-		j = &job{in: in}
+		j = &job{in: in, Call: &Call{Place: Place{in.script, in.vm.Text(args[1])}}}
+		in.asked = cmp.Or(in.asked, j.Call)
+		in.charge(len(j.stack))
 		promise, j.resolve, j.reject = in.vm.Promise()
 	}
 	if in.result == nil || request == "swallowed" {
@@ -68,7 +71,7 @@ func (in *instance) act(request string, args []js.Value, j *job) {
 	}
 	switch request {
 	case "agent":
-		j.Call = &Call{Place: Place{in.script, kept(1)}, Prompt: kept(2)}
+		j.Prompt = kept(2)
 		if j.Options, _ = in.decode(kept(3)).(*value.Object); j.Options == nil {
 			j.Options = value.ObjectOf() // a toJSON made them something else
 		}
@@ -81,7 +84,7 @@ func (in *instance) act(request string, args []js.Value, j *job) {
 		}
 		in.callAgent(j)
 	case "workflow":
-		j.Call = &Call{Place: Place{in.script, kept(1)}, Label: kept(2)}
+		j.Label = kept(2)
 		if given := kept(3); given != "" {
 			j.Args = in.decode(given)
 		}

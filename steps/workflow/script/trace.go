@@ -91,7 +91,7 @@ type Moment struct {
 type Trace struct {
 	Result    value.Value // null when there is an Error
 	Error     *Fault
-	Swallowed []*Fault // the script's own errors that a fan-out or a timer hid
+	Swallowed []*Fault // the script's own errors that a fan-out, a timer or a missing await hid
 	Phases    []string
 	Logs      []string
 	Agents    []*Call // those that started, in that order
