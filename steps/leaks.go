@@ -3,7 +3,6 @@ package steps
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,23 +15,14 @@ import (
 
 func streamNames() []string { return []string{"stdout", "stderr"} }
 
-// HoldsSecret reports whether an environment variable is named like a secret, and has
-// a value that could be one and will not turn up by chance.
-func HoldsSecret(name, text string) bool {
-	name = strings.ToUpper(name)
-	endings := []string{"TOKEN", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIALS", "_KEY", "_PASS", "_PAT", "APIKEY", "COOKIE"}
-	return len(text) >= leak.ShortestCanary && !filepath.IsAbs(text) &&
-		(strings.Contains(name, "SECRET") || slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) }))
-}
-
 type callersSecretsKey struct{}
 
 // maskCallersSecrets keeps them out of reports, once a program may have seen them.
 func maskCallersSecrets(engine *eval.Engine) {
 	eval.Once(engine, callersSecretsKey{}, func() (done struct{}) {
 		for _, entry := range os.Environ() {
-			if name, text, _ := strings.Cut(entry, "="); HoldsSecret(name, text) {
-				engine.Mask.Add(name, text)
+			if name, text, _ := strings.Cut(entry, "="); SecretOf(name, text) != "" {
+				engine.Mask.Add(name, SecretOf(name, text))
 			}
 		}
 		return done

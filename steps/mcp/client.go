@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -66,8 +67,20 @@ func (s *session) answer(ctx context.Context, r request) (Answer, error) {
 		return Answer{IsError: true, Text: string(message), Refusal: refusal}, nil
 	}
 	parts, ok := result.Get(r.parts).(value.List)
-	if err == nil && !ok && result.Get("structuredContent") == nil {
+	structured := result.Get("structuredContent")
+	switch textless := slices.IndexFunc(parts, lacksItsText); {
+	case err != nil:
+	case !ok && (structured == nil || structured.Kind() == value.NullKind):
 		err = failed("the answer to %s has no %s: %s", r.what, r.parts, s.preview(result))
+	case textless >= 0:
+		err = failed("the answer to %s has a part of the type text with no text: %s", r.what, s.preview(parts[textless]))
 	}
-	return Answer{IsError: result.Get("isError") == value.Bool(true), Text: textOf(parts), Content: parts, Structured: result.Get("structuredContent")}, err
+	return Answer{IsError: result.Get("isError") == value.Bool(true), Text: textOf(parts), Content: parts, Structured: structured}, err
+}
+
+// lacksItsText finds what the Go SDK takes for "", and other clients refuse.
+func lacksItsText(v value.Value) bool {
+	part, _ := v.(*value.Object)
+	_, hasText := part.Get("text").(value.String)
+	return part.Get("type") == value.Value(value.String("text")) && !hasText
 }

@@ -114,7 +114,11 @@ func (o *offer) list(ctx context.Context, l listing) (*value.Object, error) {
 		if !ok {
 			return nil, failed("the answer to %s has no list of %s: %s", l.method, l.member, o.preview(page))
 		}
-		next, _ := page.Get("nextCursor").(value.String)
+		next, more := page.Get("nextCursor").(value.String)
+		// After 2025-11-25 an empty cursor leads to another page, but the SDK cannot send one.
+		if more && next == "" && o.client.InitializeResult().ProtocolVersion > defaultProtocol {
+			return nil, failed("%s gives an empty nextCursor, which many clients take for the end and the protocol does not; leave it out on the last page", l.method)
+		}
 		if followed[string(next)] { // before the entries, which such a page repeats too
 			return nil, failed("%s repeats the cursor %s, so its pages would never end", l.method, o.preview(next))
 		}

@@ -136,7 +136,7 @@ func (s *session) ask(ctx context.Context, what string, send func(context.Contex
 		}
 	}
 	if ctx.Err() != nil {
-		return nil, nil, failed("the server did not answer %s: %v%s", what, context.Cause(ctx), s.misaddressed())
+		return nil, nil, failed("the server did not answer %s: %v%s", what, context.Cause(ctx), cmp.Or(s.misaddressed(), s.remaining()))
 	}
 	return nil, nil, failed("the server did not answer %s: %s", what, s.cause(err))
 }
@@ -169,6 +169,22 @@ func (s *session) misaddressed() string {
 		return fmt.Sprintf("; the request had the id %s, and an answer came for the id %s", s.tap.asked, s.preview(s.tap.replies[id].Get("id")))
 	}
 	return ""
+}
+
+// remaining names the processes of a server that never answered its handshake. Only its
+// user can tell from them whether it died behind a launcher, or is slow to start.
+func (s *session) remaining() string {
+	if s.server == nil || s.client != nil {
+		return ""
+	}
+	var names []string
+	for _, m := range s.server.members() {
+		names = append(names, m.Name)
+	}
+	if names = slices.Compact(names); len(names) == 0 {
+		return ""
+	}
+	return "; still running then: " + value.Printable(value.Clip(strings.Join(names, ", "), 100))
 }
 
 func failed(format string, args ...any) error {
@@ -269,7 +285,7 @@ func (t *tap) Write(line []byte) (int, error) {
 	t.err = cmp.Or(t.err, err)
 	if id, request := message.Get("id"), message.Get("method") != nil; id != nil && request && string(direction) == "write" {
 		t.asked = value.JSON(id)
-	} else if id != nil && !request && string(direction) == "read" {
+	} else if id != nil && !request && string(direction) == "read" && t.replies[value.JSON(id)] == nil { // a client takes the first
 		t.replies[value.JSON(id)] = message
 	}
 	return len(line), nil

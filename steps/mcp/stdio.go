@@ -74,12 +74,14 @@ func (s *stdioServer) Read(into []byte) (int, error) {
 		line, err := s.readLine()
 		if err != nil && err != io.EOF { // the limit has cut the line short
 			return 0, err
-		} else if isStray(line) {
+		}
+		message, stray := decodeLine(line)
+		if stray {
 			s.stray.Store(&line)
 			return 0, errors.New("stray text")
 		}
-		if line = strings.TrimSpace(line); line != "" && !answersProbe(line) {
-			s.unread = line + "\n"
+		if message != nil && !answersProbe(message) {
+			s.unread = strings.TrimSpace(line) + "\n"
 		} else if err != nil {
 			return 0, err
 		}
@@ -99,21 +101,21 @@ func (s *stdioServer) readLine() (string, error) {
 	return s.lines.ReadString('\n')
 }
 
-func answersProbe(line string) bool {
-	if !strings.Contains(line, probeID) {
-		return false
-	}
-	message, _ := jsonrpc.DecodeMessage([]byte(line))
+func answersProbe(message jsonrpc.Message) bool {
 	response, ok := message.(*jsonrpc.Response)
 	return ok && response.ID.Raw() == probeID
 }
 
-func isStray(line string) bool {
+// decodeLine gives no message for a blank line, which is not stray either.
+func decodeLine(line string) (message jsonrpc.Message, stray bool) {
 	if strings.TrimSpace(line) == "" {
-		return false
+		return nil, false
 	}
-	_, err := jsonrpc.DecodeMessage([]byte(line))
-	return err != nil || !json.Valid([]byte(line)) // the SDK overlooks text after a message
+	message, err := jsonrpc.DecodeMessage([]byte(line))
+	if err != nil || !json.Valid([]byte(line)) { // the SDK overlooks text after a message
+		return nil, true
+	}
+	return message, false
 }
 
 func (s *stdioServer) strayText(line string) string {
@@ -164,10 +166,17 @@ func (s *stdioServer) stop(sound bool) (ended proc.Result, fault string) {
 			fault = "the server " + steps.Ending(ended) + " as the session closed"
 		}
 	}
+	answered := map[jsonrpc.ID]bool{}
 	for line := range strings.Lines(ended.Stdout) {
-		cutOff := ended.Signal != "" && !strings.HasSuffix(line, "\n") && line[0] == '{'
-		if !cutOff && isStray(line) {
+		message, stray := decodeLine(line)
+		if cutOff := ended.Signal != "" && !strings.HasSuffix(line, "\n") && line[0] == '{'; stray && !cutOff {
 			return ended, s.strayText(line)
+		}
+		if response, ok := message.(*jsonrpc.Response); ok && !answersProbe(message) {
+			if answered[response.ID] {
+				return ended, fmt.Sprintf("the server answered the request with the id %v twice", response.ID.Raw())
+			}
+			answered[response.ID] = true
 		}
 	}
 	return ended, fault

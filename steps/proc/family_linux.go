@@ -181,15 +181,19 @@ type stray struct {
 	born                        uint64
 }
 
-// statFields returns those of proc_pid_stat(5) that follow the name, which may hold
-// anything. A process that is gone has none.
-func statFields(pid int) []string {
+// statFields returns the name in proc_pid_stat(5), which may hold anything, and the
+// fields that follow it. A process that is gone has none.
+func statFields(pid int) (name string, rest []string) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	start, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	if start < 0 || end < start {
+		return "", nil
+	}
+	return string(stat[start+1 : end]), strings.Fields(string(stat[end+1:]))
 }
 
 func readStray(pid int) (stray, bool) {
-	fields := statFields(pid)
+	_, fields := statFields(pid)
 	if len(fields) < 20 {
 		return stray{}, false
 	}

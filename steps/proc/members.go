@@ -5,6 +5,7 @@ import "time"
 // A Member is a running process of a program.
 type Member struct {
 	Pid      int
+	Name     string        // only on Linux
 	Resident int64         // bytes
 	Worked   time.Duration // processor time, with that of its ended children; only on Linux
 

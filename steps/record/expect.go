@@ -16,6 +16,7 @@ import (
 	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
+	"cliplan/steps"
 )
 
 // How much a plan spells out, so that it can still be reviewed.
@@ -212,7 +213,7 @@ func (g generaliser) json(values []value.Value, key string) lang.Expr {
 	switch kind := first.Kind(); {
 	case !every(values, func(v value.Value) bool { return v.Kind() == kind }):
 		return at.Call("anything")
-	case secretName().MatchString(key) && kind != value.BoolKind && kind != value.NullKind && first != value.Value(value.String("")):
+	case holdsSecret(key, first):
 		return ofType(first)
 	case kind == value.StringKind:
 		return g.text(mapped(values, func(v value.Value) string { return string(v.(value.String)) }))
@@ -225,6 +226,23 @@ func (g generaliser) json(values []value.Value, key string) lang.Expr {
 		return ofType(first)
 	}
 	return at.Literal(first)
+}
+
+// holdsSecret reports whether a key says that its value is a secret, or a list of them.
+func holdsSecret(key string, v value.Value) bool {
+	switch v := v.(type) {
+	case value.Bool, value.Null:
+		return false
+	case value.String:
+		return v != "" && steps.SecretWord(key, string(v)) != ""
+	case value.Number:
+		return steps.SecretWord(key, v.String()) != ""
+	case value.List:
+		if slices.ContainsFunc(v, func(element value.Value) bool { return holdsSecret(key, element) }) {
+			return true
+		}
+	}
+	return steps.SecretWord(key, "") != ""
 }
 
 func ofType(v value.Value) lang.Expr { return at.Call("of_type", at.Quote(v.Kind().String())) }

@@ -31,6 +31,12 @@ func TestContent(t *testing.T) {
 		{"another order", "a\nb\n", "b\na\n", `as_lines(unordered(["a", "b"]))`},
 		{"more lines", "a\nb\n", "c\na\nd\n", `as_lines(containing("a"))`},
 		{"a secret, twice", "password: sesame", "password: sesame", `matching("^password: .+$")`},
+		{"a secret of several words", `password = "correct horse"`, `password = "correct horse"`, `matching("^password = \".+\"$")`},
+		{"a secret in a tag", "<password>sesame</password>", "<password>sesame</password>", `matching("^<password>.+</password>$")`},
+		{"a secret after a space", "login y password hunter22", "login y password hunter22", `matching("^login y password .+$")`},
+		{"prose about secrets", "password changed; key: user.email; tokens: 1200", "password changed; key: user.email; tokens: 1200", `"password changed; key: user.email; tokens: 1200"`},
+		{"keys that hint at secrets", `{"tokens":["hunter22"],"secretValue":"hunter22","token_id":"ab12cd34","key":"a"}`, `{"tokens":["hunter22"],"secretValue":"hunter22","token_id":"ab12cd34","key":"a"}`,
+			`as_json({ tokens = of_type("list"), secretValue = of_type("string"), token_id = "ab12cd34", key = "a" })`},
 		{"a private key", "-----BEGIN PRIVATE KEY-----\nabc\n", "-----BEGIN PRIVATE KEY-----\nabc\n", `of_type("string")`},
 		{"other bytes", "\xff\x00", "\xfe\x00", `of_type("string")`},
 		{"keys that are ids", `{"a":1,"x1":2}`, `{"a":1,"x2":2}`, `as_json(subset({ a = 1 }))`},
@@ -44,6 +50,7 @@ func TestContent(t *testing.T) {
 }
 
 func TestSecretsOfArguments(t *testing.T) {
+	environ := []string{"MY_PASSWORD=abc123", "DB_PWD=hunter22x", "DATABASE_URL=db://ada:pw4url99@db.invalid", "USE_TOKEN=true"}
 	for _, row := range []struct {
 		args []string
 		want string
@@ -56,9 +63,19 @@ func TestSecretsOfArguments(t *testing.T) {
 		{[]string{"--key", "abc123def456", "--pass", "abcdefgh", "-u", "ada:open-sesame"}, `["--key", var.key, "--pass", var.pass, "-u", "ada:${var.password}"]`},
 		{[]string{"--key", "user.email", "--auth", "basic", "-u", "1000:1000"}, `["--key", "user.email", "--auth", "basic", "-u", "1000:1000"]`},
 		{[]string{"login", "Xk29dLq0Zp7Vb3Nw8Rt5Yh"}, `["login", var.secret]`},
+		{[]string{"mysql", "-psesame", "-p", "shop"}, `["mysql", "-p${var.password}", "-p", "shop"]`},
+		{[]string{"docker", "login", "-p", "sesame"}, `["docker", "login", "-p", var.password]`},
+		{[]string{"ssh", "-p", "2222", "-print", "--pin", "1.2.3", "--no-password", "list"}, `["ssh", "-p", "2222", "-print", "--pin", "1.2.3", "--no-password", "list"]`},
+		{[]string{"--otp", "481516", "TOKEN_PROD=hunter22", "--token-file", "a1.txt"}, `["--otp", var.otp, "TOKEN_PROD=${var.token}", "--token-file", "a1.txt"]`},
+		{[]string{"-uada:open-sesame", "--user=bo:other-sesame"}, `["-uada:${var.password}", "--user=bo:${var.password_2}"]`},
+		{[]string{"https://x.invalid/?key=0123abcd&a=b"}, `["https://x.invalid/?key=${var.secret}&a=b"]`},
+		{[]string{"https://0123456789abcdef@x.invalid"}, `["https://${var.secret}@x.invalid"]`},
+		{[]string{"-H", "X-Auth: 0123abcd", "Cookie: a=1; sid=2"}, `["-H", "X-Auth: ${var.secret}", "Cookie: ${var.secret_2}"]`},
+		{[]string{"sh", "-c", "shop --password sesame list"}, `["sh", "-c", "shop --password ${var.secret} list"]`},
+		{[]string{"abc123", "hunter22x", "pw4url99", "true"}, `[var.my_password, var.db_pwd, var.password, "true"]`},
 		{[]string{"token", "list", "--max-tokens", "5", "--token", "--json"}, `["token", "list", "--max-tokens", "5", "--token", "--json"]`},
 	} {
-		if got := lang.PrintExpr(at.List(findSecrets(Request{Args: row.args}).exprs(row.args)...)); got != row.want {
+		if got := lang.PrintExpr(at.List(findSecrets(Request{Args: row.args, Environ: environ}).exprs(row.args)...)); got != row.want {
 			t.Errorf("%q:\n got %s\nwant %s", row.args, got, row.want)
 		}
 	}

@@ -7,6 +7,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -93,6 +94,11 @@ type recorder struct {
 // Record runs a command and returns a plan for it.
 func Record(ctx context.Context, request Request, run Runner) (*Recording, error) {
 	r := &recorder{Request: request, run: run, secrets: findSecrets(request)}
+	for _, input := range append(r.named(os.FileMode.IsRegular), r.Stdin, r.From) {
+		if input != "" {
+			r.secrets.learn(r.Files.Abs(input))
+		}
+	}
 	for i := range 2 {
 		if i > 0 { // so that a clock in whole seconds shows
 			select {

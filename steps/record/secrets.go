@@ -3,11 +3,11 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"cliplan/eval"
 	"cliplan/eval/mask"
@@ -16,66 +16,6 @@ import (
 	"cliplan/steps"
 	"cliplan/steps/security/leak"
 )
-
-const secretWord = `(?:secret|passw(?:or)?d|passphrase|token|credentials?|(?:api|access|private|secret)[-_]?key|authorization|cookie)`
-
-// secretName matches the name of a flag, a variable or a JSON key that holds a secret.
-var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(` + secretWord + `)$`) })
-
-// secretText matches a secret by what stands before it, or by its own form. The last group that took part is the secret.
-var secretText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:(?:bearer|basic) +([\w.~+/=-]{12,}))` +
-		`|(?i:` + secretWord + `["']? *[:=] *["']?(?:(?:bearer|basic|token) +)?([^\s"',;&\\$<{][^\s"',;&\\]{3,}))` +
-		`|://[^\s/:@]*:([^\s/@]+)@` +
-		`|\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k[-_]|AIza)[\w-]{16,}|npm_[A-Za-z0-9]{20,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})` +
-		`|(?s:(-----BEGIN [A-Z ]*PRIVATE KEY.*))`)
-})
-
-// doubtfulName matches the name of a flag or a variable that holds a secret if its value could be one.
-var doubtfulName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[-_](key|auth|pass|pwd|pat)$`) })
-
-// keyText matches what may be a key that has neither a name nor a known form.
-var keyText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9][\w+/-]{15,}={0,2}`) })
-
-// looksRandom reports whether text mixes the letter cases as chance does and names do
-// not. Text in one case is left alone: it is more often a digest or an id, and worth checking.
-func looksRandom(text string) bool {
-	var upper, lower, digits, inWords, run int
-	for _, c := range text + "." {
-		switch {
-		case unicode.IsLower(c):
-			lower, run = lower+1, run+1
-			continue
-		case unicode.IsUpper(c):
-			upper++
-		case unicode.IsDigit(c):
-			digits++
-		}
-		if run >= 3 {
-			inWords += run
-		}
-		run = 0
-	}
-	n := len(text)
-	return 5*min(upper, lower) >= n && 5*inWords < 2*n && 7*(upper+lower+digits) >= 6*n && (digits > 0 || n >= 32)
-}
-
-// opaque reports whether text is one word of at least some length, with letters and digits.
-func opaque(text string, length int) bool {
-	return len(text) >= length && !strings.ContainsAny(text, " ./\\") && strings.ContainsFunc(text, unicode.IsLetter) && strings.ContainsFunc(text, unicode.IsDigit)
-}
-
-// secretKind returns what to call the value of a flag or a variable, or "" if it is no secret.
-func secretKind(name, text string) string {
-	if kind := secretName().FindString(name); kind != "" {
-		return label(kind, "secret")
-	}
-	kind := label(doubtfulName().FindString(name), "")
-	if opaque(text, leak.ShortestCanary) || kind != "key" && len(text) >= leak.ShortestCanary {
-		return kind
-	}
-	return ""
-}
 
 // A secret of the command line becomes a sensitive variable.
 type secret struct {
@@ -95,46 +35,50 @@ func findSecrets(request Request) *secrets {
 	words := slices.Concat(request.Args, request.Env)
 	for _, entry := range request.Environ {
 		name, text, _ := strings.Cut(entry, "=")
-		if steps.HoldsSecret(name, text) {
-			s.masker.Add(name, text)
-		} else if !opaque(text, 16) {
-			continue
+		held := steps.SecretOf(name, text)
+		if held != "" {
+			s.masker.Add(name, held)
 		}
-		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, text) }) {
+		given := func(text string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, text) })
+		}
+		short := steps.Opaque(text, 4) && steps.SecretWord(name, text) != "" && slices.Contains(words, text)
+		if short || (held != "" || steps.Opaque(text, 16)) && given(text) {
 			s.add(secret{label(name, "secret"), text, name})
+		} else if held != "" && given(held) {
+			s.add(secret{name: "password", text: held})
 		}
 	}
-	before := ""
-	for _, word := range words {
-		name, text, joined := strings.Cut(word, "=")
-		if kind := secretKind(name, text); joined && kind != "" && !strings.Contains(name, " ") {
+	for i, word := range words {
+		if kind, text := secretArgument(words, i); kind != "" {
 			s.add(secret{name: kind, text: text})
-		} else if kind := secretKind(before, word); kind != "" && !strings.HasPrefix(word, "-") && (before[0] == '-' || len(word) >= leak.ShortestCanary) {
-			s.add(secret{name: kind, text: word})
-		} else if _, password, ok := strings.Cut(word, ":"); ok && (before == "-u" || before == "--user") && len(password) >= leak.ShortestCanary && password[0] != '/' {
-			s.add(secret{name: "password", text: password})
 		}
 		for _, text := range secretsIn(word) {
 			s.add(secret{name: "secret", text: text})
-		}
-		if before = word; strings.ContainsAny(word, "= ") {
-			before = ""
 		}
 	}
 	slices.SortStableFunc(s.given, func(a, b secret) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return s
 }
 
-func secretsIn(text string) (found []string) {
-	for _, groups := range secretText().FindAllStringSubmatch(text, -1) {
-		found = append(found, cmp.Or(groups[1:]...))
-	}
-	for _, word := range keyText().FindAllString(text, -1) {
-		if looksRandom(word) {
-			found = append(found, word)
+// learn notes the secrets in the small files at or under a path, such as .env. The
+// command may print one without its name.
+func (s *secrets) learn(path string) {
+	const largest = 32 << 10
+	filepath.WalkDir(lang.RealPath(path), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == "objects") {
+			return fs.SkipDir // what cannot be read, the run will report
 		}
-	}
-	return found
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
+			content, _ := os.ReadFile(path)
+			for _, text := range labelledSecrets(lang.Text(content)) {
+				if len(text) >= leak.ShortestCanary {
+					s.masker.Add("input", text)
+				}
+			}
+		}
+		return nil
+	})
 }
 
 func (s *secrets) add(next secret) {
@@ -152,7 +96,8 @@ func (s *secrets) add(next secret) {
 func (s *secrets) hide(text string) string {
 	text = s.masker.Mask(text)
 	var pairs []string
-	for _, found := range secretsIn(text) {
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, found := range slices.SortedFunc(slices.Values(secretsIn(text)), longestFirst) {
 		pairs = append(pairs, found, "<secret found>")
 	}
 	return s.patterns.Redact(strings.NewReplacer(pairs...).Replace(text))
