@@ -24,11 +24,6 @@ func contractRaces() []Race {
 			return []Tool{echoPlan(d, 10_000), tenth}
 		}},
 		{"cli-contract", "cli-contract plan, 200 Node cases", cliContract},
-		{"contracts-seed", "200 contracts, seed of 5,000 files", func(d *Desk) []Tool {
-			tenth := seededPlan(d, 500)
-			tenth.Name, tenth.Target = "a seed of 500", Target{AtMost: 10}
-			return []Tool{seededPlan(d, 5000), tenth}
-		}},
 	}
 }
 
@@ -49,26 +44,6 @@ contract "echo" {
   }
 }
 `, cases)))
-}
-
-func seededPlan(d *Desk, files int) Tool {
-	for i := range files {
-		d.Write(fmt.Sprintf("seed%d/%d/%d.txt", files, i/100, i), strings.Repeat("text\n", 200))
-	}
-	return d.Cliplan(200, "run", d.Write(fmt.Sprintf("seed%d.hcl", files), fmt.Sprintf(`
-cli "rm" { command = ["rm"] }
-seed "many" { from = "seed%d" }
-
-contract "rm" {
-  cli  = cli.rm
-  seed = seed.many
-  case "one" {
-    for_each = range(200)
-    args     = ["0/0.txt"]
-    expect { files = { "0/0.txt" = absent() } }
-  }
-}
-`, files)))
 }
 
 // cliContract compares a translated plan with its Node processes alone, one after

@@ -26,6 +26,7 @@ func races() []Race {
 		extractRaces(),
 		workflowRaces(),
 		reportRaces(),
+		programRaces(),
 		timingRaces(),
 	)
 }

@@ -11,7 +11,7 @@ import (
 
 // isRemark reports whether a key is one of the usual ways to write a comment in JSON.
 func isRemark(key string) bool {
-	return slices.Contains([]string{"description", "comment", "note", "notes", "name", "title", "reason"}, key) ||
+	return slices.Contains([]string{"description", "comment", "comments", "note", "notes", "remark", "remarks", "name", "title", "reason"}, key) ||
 		strings.HasPrefix(key, "x-") || strings.IndexAny(key, "$_/#") == 0
 }
 

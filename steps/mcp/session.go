@@ -126,7 +126,7 @@ func (s *session) ask(ctx context.Context, what string, send func(context.Contex
 		return nil, nil, failed("the answer to %s cannot be read: %v", what, unreadable)
 	case reply != nil && err == nil:
 		return nil, nil, failed("the answer to %s is not an object: %s", what, s.preview(reply.Get("result")))
-	case reply != nil && (s.server == nil || s.server.stray.Load() == nil):
+	case reply != nil && ctx.Err() == nil && (s.server == nil || s.server.stray.Load() == nil):
 		return nil, nil, failed("the answer to %s breaks the protocol: %s", what, s.breach(reply, err))
 	}
 	if s.server != nil {
@@ -166,7 +166,9 @@ func (s *session) misaddressed() string {
 	s.tap.mu.Lock()
 	defer s.tap.mu.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(s.tap.replies)) {
-		return fmt.Sprintf("; the request had the id %s, and an answer came for the id %s", s.tap.asked, s.preview(s.tap.replies[id].Get("id")))
+		if id != s.tap.asked {
+			return fmt.Sprintf("; the request had the id %s, and an answer came for the id %s", s.tap.asked, s.preview(s.tap.replies[id].Get("id")))
+		}
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/text/unicode/norm"
 
 	"cliplan/eval"
 	"cliplan/lang"
@@ -29,10 +30,11 @@ type hit struct {
 }
 
 // idOf lets a number name a document, since a CSV file or a map's key spells it as text.
+// It composes accents, which macOS keeps apart in the names of files.
 func idOf(v value.Value) string {
 	switch v := v.(type) {
 	case value.String:
-		return strings.TrimSpace(string(v))
+		return norm.NFC.String(strings.TrimSpace(string(v)))
 	case value.Number:
 		return v.String()
 	}
@@ -97,6 +99,9 @@ func readQueries(b *eval.Block) (queries []query, splits []string, diags hcl.Dia
 	if !slices.ContainsFunc(queries, func(q query) bool { return q.labels.relevant() > 0 }) {
 		return nil, nil, b.Errorf("queries", "nothing-checked", "no query has a relevant document, so there is nothing to score")
 	}
+	if b.Expects("false_hits") && !b.Has("split") && !slices.ContainsFunc(queries, func(q query) bool { return q.labels.relevant() == 0 }) {
+		return nil, nil, b.Expect().Errorf("false_hits", "nothing-checked", "false_hits counts the hits of queries that nothing answers, and there is none; add one with labels = {}")
+	}
 	return queries, splits, nil
 }
 
@@ -113,7 +118,7 @@ func readQuery(v value.Value, labelsApart bool) (query, error) {
 	switch labels := cell(row, "labels").(type) {
 	case *value.Object:
 		for id, grade := range labels.All() {
-			errs = append(errs, q.labels.add(strings.TrimSpace(id), grade))
+			errs = append(errs, q.labels.add(idOf(value.String(id)), grade))
 		}
 	case value.List:
 		for _, id := range labels {
