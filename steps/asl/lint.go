@@ -52,7 +52,7 @@ func TemplateLinter() lang.Linter {
 // declaresMachines reports whether a file is a template that may hold machines.
 func declaresMachines(source *lang.Source) bool {
 	if terraform.IsFile(source.Name) {
-		return strings.Contains(source.Text, "aws_sfn_state_machine")
+		return terraform.MayDeclare(source.Text)
 	}
 	return strings.Contains(source.Text, "::StateMachine")
 }

@@ -14,6 +14,7 @@ import (
 	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
+	"cliplan/steps/asl/machine"
 )
 
 // A Definition is a machine as CloudFormation would create it.
@@ -32,14 +33,15 @@ type Definition struct {
 // has their name: a DefinitionSubstitutions entry, a parameter, an import, a
 // resource's Ref or "Resource.Attribute", or a pseudo parameter such as AWS::Region.
 func (m *Machine) Resolve(substitutions map[string]string) (*Definition, hcl.Diagnostics) {
-	r := &resolver{given: substitutions, asked: map[string]bool{}, texts: map[*value.Node]text{}}
+	r := &resolver{given: substitutions, asked: map[string]bool{}, madeUp: map[string]string{}, texts: map[*value.Node]text{}}
 	s := scope{r, m.stack, m.stack.source}
 	properties := m.resource.Get("Properties")
 	d := &Definition{Type: "STANDARD"}
 	d.Source, d.Root = s.definition(m.resource)
+	named := map[string]bool{}
 	for _, g := range r.guesses {
-		if g.input && !slices.Contains(d.StandIns, g.name) {
-			d.StandIns = append(d.StandIns, g.name)
+		if g.input && !named[g.name] {
+			named[g.name], d.StandIns = true, append(d.StandIns, g.name)
 		}
 	}
 	if n := s.decided(either(properties, "StateMachineType", "Type")); n != nil {
@@ -129,17 +131,32 @@ func (s scope) parsed(t text, fill func(string) (string, bool)) *value.Node {
 	if s.err != nil {
 		return nil
 	}
-	whole, place := t.String(), t.placer(s.source.Text)
 	parse := value.YAMLOptions{}.ParseTree
-	if isJSON(whole) {
-		parse = value.JSONOptions{}.ParseTree
+	if isJSON(t.String()) {
+		t, parse = s.withBarePlaceholders(t), machine.ParseJSON
 	}
-	root, err := parse(whole)
+	place := t.placer(s.source.Text)
+	root, err := parse(t.String())
 	if e, ok := errors.AsType[*value.SyntaxError](err); ok {
 		s.fail(&value.Node{Span: place(value.Span{Start: e.Offset, End: e.Offset + 1})}, "the definition cannot be read: %s", e.Cause)
 		return nil
 	}
 	return s.rebuilt(root, func(n *value.Node) { n.Span, n.KeySpan = place(n.Span), place(n.KeySpan) })
+}
+
+// withBarePlaceholders puts a placeholder for each made-up text that stands in JSON
+// without quotes, where the real value must be a number, a list or an object.
+func (s scope) withBarePlaceholders(t text) text {
+	quoted, escaped := false, false
+	for i, p := range t {
+		if name := s.madeUp[p.s]; !quoted && p.computed && name != "" {
+			t[i].s = "${" + name + "}"
+		}
+		for _, c := range []byte(p.s) {
+			quoted, escaped = quoted != (c == '"' && !escaped), c == '\\' && !escaped
+		}
+	}
+	return t
 }
 
 // filled substitutes in the keys and strings of a definition written as an object.
@@ -167,8 +184,7 @@ func (s scope) rebuilt(n *value.Node, change func(*value.Node)) *value.Node {
 	if made := s.dynamic(out.AsString()); made != nil {
 		out.Value = made
 	}
-	if name := out.AsString(); out.Key == "Resource" && !strings.HasPrefix(name, "arn:") &&
-		slices.ContainsFunc(s.guesses, func(g guess) bool { return g.text == name }) {
+	if name := out.AsString(); out.Key == "Resource" && !strings.HasPrefix(name, "arn:") && s.madeUp[name] != "" {
 		out.Value = value.String(s.arn(lookupType("Lambda::Function"), name))
 	}
 	if len(n.Children) == 0 {

@@ -17,6 +17,7 @@ type resolver struct {
 	asked   map[string]bool      // the names looked for in given
 	texts   map[*value.Node]text // the pieces of computed strings
 	guesses []guess
+	madeUp  map[string]string // the name of the guess that gave a text
 	err     *hcl.Diagnostic
 	naming  bool // a resource's name is being worked out, for which any guess will do
 
@@ -25,8 +26,12 @@ type resolver struct {
 
 // A guess is a made-up value.
 type guess struct {
-	name, text string
-	input      bool // a parameter or an import, not a resource's attribute
+	name  string
+	input bool // a parameter or an import, not a resource's attribute
+}
+
+func (r *resolver) guess(name, text string, input bool) {
+	r.guesses, r.madeUp[text] = append(r.guesses, guess{name, input}), name
 }
 
 // A scope evaluates the nodes of one file for one stack.

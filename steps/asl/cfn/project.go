@@ -37,7 +37,7 @@ func (p *project) report(at hcl.Range, format string, args ...any) {
 
 // open returns the outermost stacks that a path stands for.
 func (p *project) open(file string, at hcl.Range) []*stack {
-	if info, err := os.Stat(file); err != nil || !info.IsDir() || p.files.Allowed(file) != nil {
+	if info, err := p.files.Stat(file); err != nil || !info.IsDir() {
 		if strings.HasSuffix(file, templateEnding) {
 			p.assembly(filepath.Dir(file), "", at)
 		}

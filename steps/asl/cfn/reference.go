@@ -84,7 +84,7 @@ func (s scope) pseudo(name string) string {
 		return dashed(s.stack.label)
 	case "AWS::StackId":
 		id := s.arn(lookupType("CloudFormation::Stack"), s.pseudo("AWS::StackName"))
-		s.guesses = append(s.guesses, guess{name: name, text: id}) // templates cut it up for a unique suffix
+		s.guess(name, id, false) // templates cut it up for a unique suffix
 		return id
 	}
 	return ""
@@ -175,7 +175,7 @@ func (s scope) standIn(name string, input bool) value.Value {
 	case strings.Contains(lower, "bucket"):
 		made = lower
 	}
-	s.guesses = append(s.guesses, guess{name, made, input})
+	s.guess(name, made, input)
 	return value.String(made)
 }
 

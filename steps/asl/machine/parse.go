@@ -19,7 +19,7 @@ func Parse(source *lang.Source) (*value.Node, hcl.Diagnostics) {
 	parse := value.YAMLOptions{}.ParseTree
 	ext := strings.ToLower(filepath.Ext(source.Name))
 	if ext != ".yaml" && ext != ".yml" && (ext == ".json" || strings.HasPrefix(strings.TrimSpace(source.Text), "{")) {
-		parse = parseJSON
+		parse = ParseJSON
 	}
 	tree, err := parse(source.Text)
 	if err != nil {
@@ -28,9 +28,9 @@ func Parse(source *lang.Source) (*value.Node, hcl.Diagnostics) {
 	return tree, nil
 }
 
-// parseJSON reads each bare placeholder as a number of the same width, so that
-// positions hold, and then puts the placeholder back in the tree.
-func parseJSON(text string) (*value.Node, error) {
+// ParseJSON is Parse for JSON text. It reads each bare placeholder as a number of the
+// same width, so that positions hold, and then puts the placeholder back in the tree.
+func ParseJSON(text string) (*value.Node, error) {
 	bare := barePlaceholders(text)
 	if len(bare) == 0 {
 		return value.JSONOptions{}.ParseTree(text)

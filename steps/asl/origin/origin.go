@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ type Compiled struct {
 // At returns the origin for a path that may be a definition or a template.
 func At(files *lang.Files, path string) Origin {
 	path = files.Abs(path)
-	info, err := os.Stat(path)
+	info, err := files.Stat(path)
 	if terraform.IsFile(path) || err == nil && info.IsDir() {
 		return Origin{Template: path}
 	}
@@ -77,7 +76,22 @@ func (o Origin) Compile(files *lang.Files, at hcl.Range) (*Compiled, hcl.Diagnos
 	if diags = append(diags, more...); m == nil {
 		return nil, diags
 	}
+	if o.found != nil {
+		diags = append(diags, o.leftOpen(m, d)...)
+	}
 	return &Compiled{m, d.Name, slices.Concat(m.Placeholders, d.Names)}, diags
+}
+
+// leftOpen warns of the placeholders that a template does not fill. A run makes a value up, but a deployment does not.
+func (o Origin) leftOpen(m *machine.Machine, d *cfn.Definition) (diags hcl.Diagnostics) {
+	const most = 20 // each costs a search of the text
+	for _, name := range m.Placeholders[:min(len(m.Placeholders), most)] {
+		if at := strings.Index(d.Source.Text, "${"+name+"}"); at >= 0 && o.Substitutions.Get(name) == nil && !slices.Contains(d.StandIns, name) {
+			diags = append(diags, lang.Warnf(d.Source.Range(value.Span{Start: at, End: at + len(name) + len("${}")}), "asl/unfilled",
+				"the DefinitionSubstitutions of %s have no %s, so AWS gets this text as it is", o.found.ID, name))
+		}
+	}
+	return diags
 }
 
 // load adds to o's substitutions those that a Terraform module gives.
@@ -94,8 +108,8 @@ func (o *Origin) load(files *lang.Files, at hcl.Range) (*cfn.Definition, hcl.Dia
 }
 
 func isMissing(files *lang.Files, path string) bool {
-	_, err := os.Stat(files.Abs(path))
-	return errors.Is(err, fs.ErrNotExist) && files.Allowed(path) == nil
+	_, err := files.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // missing uses the rule that lint defers when an earlier step may build the file.
@@ -124,7 +138,7 @@ func stem(path string) string {
 	return cmp.Or(name, "machine")
 }
 
-func (o Origin) resource(files *lang.Files, at hcl.Range) (*cfn.Definition, hcl.Diagnostics) {
+func (o *Origin) resource(files *lang.Files, at hcl.Range) (*cfn.Definition, hcl.Diagnostics) {
 	var diags hcl.Diagnostics
 	if o.found == nil {
 		var machines []*cfn.Machine

@@ -56,8 +56,8 @@ func (p *project) configure(config node) {
 }
 
 func (t *translation) exists(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && t.files.Allowed(path) == nil
+	info, err := t.files.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 // first returns the first path that exists, or "".

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"io/fs"
 	"strings"
 
 	"cliplan/lang"
@@ -16,10 +17,11 @@ const bytesPerStep = 100
 
 // A module holds what the references of one folder's .tf files stand for.
 type module struct {
-	dir   string
-	names map[string]lang.Expr // by reference, as printed: "local.retries"
-	steps int
-	depth int
+	dir     string
+	entries []fs.DirEntry        // of dir
+	names   map[string]lang.Expr // by reference, as printed: "local.retries"
+	steps   int
+	depth   int
 }
 
 func (m *module) declare(file *lang.Block) {

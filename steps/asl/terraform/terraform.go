@@ -42,6 +42,11 @@ type Definition struct {
 // IsFile reports whether a path is named as Terraform's source.
 func IsFile(path string) bool { return filepath.Ext(path) == ".tf" }
 
+// MayDeclare reports whether the text of a .tf file may declare machines.
+func MayDeclare(text string) bool {
+	return strings.Contains(text, "aws_sfn_state_machine") || strings.Contains(text, "step-functions")
+}
+
 // Find returns the machines declared in one .tf file, which is reported at the
 // given place if it cannot be read.
 func Find(files *lang.Files, path string, at hcl.Range) ([]*Machine, hcl.Diagnostics) {
@@ -49,7 +54,7 @@ func Find(files *lang.Files, path string, at hcl.Range) ([]*Machine, hcl.Diagnos
 	if err != nil {
 		return nil, hcl.Diagnostics{lang.Errorf(at, rule, "%v", err)}
 	}
-	if !strings.Contains(source.Text, "aws_sfn_state_machine") && !strings.Contains(source.Text, "step-functions") {
+	if !MayDeclare(source.Text) {
 		return nil, nil
 	}
 	file, diags := lang.ParseHCL(source)
@@ -78,8 +83,10 @@ func Find(files *lang.Files, path string, at hcl.Range) ([]*Machine, hcl.Diagnos
 // readModule passes over the files that do not parse: they can only add values.
 func readModule(files *lang.Files, dir string) *module {
 	m := &module{dir: dir, names: map[string]lang.Expr{}}
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
+	if files.Allowed(dir) == nil {
+		m.entries, _ = os.ReadDir(dir)
+	}
+	for _, entry := range m.entries {
 		if !IsFile(entry.Name()) {
 			continue
 		}
@@ -95,8 +102,7 @@ func readModule(files *lang.Files, dir string) *module {
 // assign gives variables their values from the files that Terraform reads unasked, in its order.
 func (m *module) assign(files *lang.Files, at hcl.Range) hcl.Diagnostics {
 	names := []string{"terraform.tfvars", "terraform.tfvars.json"}
-	entries, _ := os.ReadDir(m.dir)
-	for _, entry := range entries {
+	for _, entry := range m.entries {
 		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".auto.tfvars") {
 			names = append(names, entry.Name())
 		}

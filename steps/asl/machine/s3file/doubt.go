@@ -1,6 +1,7 @@
 package s3file
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func CSVDoubts(text string, delimiter byte, headers []string) (doubts []string) 
 	scanner := csvScanner{text, delimiter}
 	line := func() int { return strings.Count(text[:len(text)-len(scanner.rest)], "\n") + 1 }
 	var top [][]string // the first two rows that hold something
-	emptyRows, firstEmpty := 0, 0
+	emptyRows, firstEmpty, firstLong := 0, 0, 0
 	for cells, _ := scanner.row(nil); len(cells) > 0; cells, _ = scanner.row(cells[:0]) {
 		if filled(cells) == 0 {
 			if emptyRows++; emptyRows == 1 {
@@ -27,6 +28,9 @@ func CSVDoubts(text string, delimiter byte, headers []string) (doubts []string) 
 			}
 		} else if len(top) < 2 {
 			top = append(top, slices.Clone(cells))
+		}
+		if firstLong == 0 && len(top) > 0 && filled(cells[min(len(cells), cmp.Or(len(headers), len(top[0]))):]) > 0 {
+			firstLong = line()
 		}
 	}
 	if len(top) == 0 {
@@ -39,6 +43,8 @@ func CSVDoubts(text string, delimiter byte, headers []string) (doubts []string) 
 			Delimiters[other:other+1], string(delimiter), DelimiterNames()[other])
 	case len(top) == 2 && filled(top[0]) == 1 && filled(top[1]) > 1:
 		doubt("its first row looks like a title, and AWS skips none; remove it")
+	case firstLong > 0:
+		doubt("line %d has more cells than there are headers, and AWS drops the rest", firstLong)
 	case headers != nil && slices.Equal(top[0], headers):
 		doubt(`its first row repeats the CSVHeaders, and AWS makes an item of it; remove it, or set "CSVHeaderLocation": "FIRST_ROW"`)
 	case headers == nil && padded >= 0:

@@ -38,6 +38,7 @@ func TestCSVDoubts(t *testing.T) {
 		{"Orders\n\na,b\n1,2\n", nil, "looks like a title"},
 		{"Orders,,\na,b,c\n", nil, "looks like a title"},
 		{"a,b\n1,2\n", []string{"a", "b"}, "repeats the CSVHeaders"},
+		{"Exported,today\na,b,c\n", nil, "line 2 has more cells than there are headers"},
 		{"a, b\n1, 2\n", nil, `the spaces in its header " b"`},
 		{"a,b\n1,2\n,\n \n", nil, "line 3 has only empty cells, and AWS skips no such row (2 in all)"},
 	} {
