@@ -10,7 +10,7 @@ import (
 func (r *runner) annotate(listed []*node) {
 	skipped := map[*node][]string{}
 	for _, n := range listed {
-		if on := n.cause.on; on != nil && on.status > report.Passed {
+		if on := n.cause.on; on != nil && on.status > report.Passed && !n.isJunction() {
 			culprit := on.firstFailed()
 			skipped[culprit] = append(skipped[culprit], n.address+", which "+n.cause.String())
 		}

@@ -43,11 +43,12 @@ type definition struct {
 	variable *lang.Block
 	local    *lang.Setting
 
-	stage   stage
-	checked value.Value
-	public  value.Value // of a variable that is not sensitive: checked, with its paths as they were given
-	needs   []need
-	unset   hcl.Diagnostics
+	stage    stage
+	checked  value.Value
+	public   value.Value // of a variable that is not sensitive: checked, with its paths as they were given
+	needs    []need
+	junction *junction
+	unset    hcl.Diagnostics
 
 	// A local is evaluated again in the run, when results and built files are there.
 	once  sync.Once
@@ -77,7 +78,7 @@ func (d *definition) get(f frame) (value.Value, error) {
 		d.needs, d.unset = distinct(reader.needs), reader.unset
 		p.leave(&d.stage)
 	}
-	f.need(d.needs...)
+	f.need(d.edgesFor(f.reader)...)
 	f.lacks(d.unset...)
 	return d.checked, nil
 }

@@ -129,5 +129,8 @@ func (e *Engine) host(checking bool) *fn.Host {
 }
 
 func (e *Engine) kind(name string) *Kind {
+	if name == junctionType {
+		return junctionKind()
+	}
 	return &e.Kinds[slices.IndexFunc(e.Kinds, func(k Kind) bool { return k.Schema.Name == name })]
 }

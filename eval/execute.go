@@ -106,6 +106,9 @@ func (r *runner) skipReason(n *node) string {
 		return n.parent.barred
 	}
 	for _, edge := range n.needs {
+		if edge.on.isJunction() && edge.on.cause.on != nil {
+			edge = edge.on.cause
+		}
 		if status := edge.on.status; status != report.Passed && !edge.outlasts() {
 			n.cause = edge
 			if status == report.Skipped {

@@ -154,6 +154,8 @@ func (g *guarder) visit(node any) error {
 		switch n.Name {
 		case "env", "$ENV":
 			return errors.New("a query cannot see the environment; read it with env() and pass it in the value")
+		case "localtime", "strflocaltime":
+			return errors.New("a query cannot see the machine's time zone; use gmtime or strftime")
 		case "input", "inputs":
 			return errors.New("a query has only one input, the value")
 		}

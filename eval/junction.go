@@ -1,0 +1,67 @@
+package eval
+
+import (
+	"slices"
+	"sync"
+
+	"cliplan/lang"
+)
+
+// A junction is a node that stands for the many results that a local reads. Its readers
+// wait for it alone, so N cases that read a local of N results make 2N edges, not N².
+// It is a declaration that runs nothing.
+type junction struct {
+	*node
+	edges   []need         // what a reader takes on: the junction, and the needs that it cannot stand for
+	targets map[*node]bool // true for what it reads, false for the blocks around those
+}
+
+// junctionAbove is the number of results past which a local gets one.
+const junctionAbove = 16
+
+const junctionType = "local"
+
+var junctionKind = sync.OnceValue(func() *Kind {
+	return &Kind{Schema: lang.Schema{Name: junctionType, Declaration: true, Attrs: lang.SharedAttrs()}}
+})
+
+// edgesFor returns what a reader of d must wait for.
+func (d *definition) edgesFor(reader *node) []need {
+	if len(d.needs) <= junctionAbove || reader == nil || reader.syntax == nil {
+		return d.needs
+	}
+	if d.junction == nil {
+		d.junction = reader.program.addJunction(d)
+	}
+	// The order within a step, and any cycle there, is judged edge by edge.
+	_, tangled := d.junction.targets[reader.unit()]
+	for outer := reader; outer != nil; outer = outer.parent {
+		tangled = tangled || d.junction.targets[outer]
+	}
+	if tangled {
+		return d.needs
+	}
+	return d.junction.edges
+}
+
+func (p *Program) addJunction(d *definition) *junction {
+	// Who uses a whole step, or a file that it builds, is told by their own edges.
+	direct := func(edge need) bool { return edge.field == "" || readsBuiltFile(edge) }
+	j := &junction{targets: map[*node]bool{}, node: &node{
+		program: p, address: d.name, order: len(p.nodes), referenced: true, needs: slices.DeleteFunc(slices.Clone(d.needs), direct),
+		syntax: &lang.Block{Place: d.local.Place, Type: junctionType, Schema: &junctionKind().Schema},
+	}}
+	p.nodes, j.edges = append(p.nodes, j.node), []need{{on: j.node, at: d.local.Place}}
+	for _, edge := range d.needs {
+		if direct(edge) {
+			j.edges = append(j.edges, edge)
+			continue
+		}
+		for outer := edge.on; outer != nil; outer = outer.parent {
+			j.targets[outer] = j.targets[outer] || outer == edge.on
+		}
+	}
+	return j
+}
+
+func (n *node) isJunction() bool { return n.syntax.Type == junctionType }
