@@ -179,7 +179,7 @@ func (r *rehearsal) write(step *lang.Block) {
 		expect.Set("result", at.Literal(t.Result))
 	}
 	if len(t.Swallowed) > 0 {
-		expect.Set("swallowed", at.Literal(swallowedOf(t))).Comment = "Errors of the script that a fan-out hid. Look into them, then remove this."
+		expect.Set("swallowed", at.Literal(swallowedOf(t))).Comment = "Errors of the script that a fan-out or a missing await hid. Look into them, then remove this."
 	}
 	expect.Set("phases", at.Literal(phasesOf(t)))
 	for _, pattern := range agents {

@@ -7,6 +7,7 @@ package js
 import (
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"unsafe"
@@ -126,8 +127,20 @@ func (vm *VM) Do(f func()) (err error) {
 			err = stopped.error
 		}
 	}()
+	growStack(false)
 	f()
 	return nil
+}
+
+// growStack makes the room that the engine's large frames need in one step, while there
+// is little to move. Left to double by itself, the stack takes a third of a short run.
+//
+//go:noinline
+func growStack(never bool) {
+	if never {
+		var room [48 << 10]byte
+		runtime.KeepAlive(&room)
+	}
 }
 
 // engines finds the VM that a callback is for, by its *libc.TLS.
