@@ -8,15 +8,13 @@ func workflowRaces() []Race {
 			return []Tool{workflowPlan(d, 20), nodeTest(d, 20)}
 		}},
 		{"workflow-growth", "1,000 cases of a Workflow script", func(d *Desk) []Tool {
-			tenth := workflowPlan(d, 100)
-			tenth.Name, tenth.Target = "100 of them", Target{AtMost: 10, MemoryMB: 150}
-			return []Tool{workflowPlan(d, 1000), tenth}
+			tools := growth(d, workflowPlan, 1000)
+			tools[1].Target.MemoryMB = 150
+			return tools
 		}},
 		{"workflow-sweep", "Failure sweep over 500 agent calls", func(d *Desk) []Tool {
-			// Twice as many runs as calls, each with all the calls: the work itself is quadratic.
-			tenth := workflowSweep(d, 50)
-			tenth.Name, tenth.Target = "over 50", Target{AtMost: 10}
-			return []Tool{workflowSweep(d, 500), tenth}
+			// Each call's failure needs a run of all the calls after it: the work itself is quadratic.
+			return growth(d, workflowSweep, 500)
 		}},
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/text/collate"
@@ -16,8 +18,8 @@ import (
 	"cliplan/steps/workflow/script/js"
 )
 
-// A Run is one execution of a script with its children. It
-// takes one turn at a time: an answer, a timer or a refusal.
+// A Run is one execution of a script with its children. It takes one turn at a time:
+// an answer, a timer or a refusal.
 type Run struct {
 	tested   *Script
 	ctx      context.Context
@@ -62,10 +64,19 @@ func (s *Script) Start(ctx context.Context, host Host, options Options) *Run {
 	return r
 }
 
+// cores admits one short run for each. A run only computes, so a further one would gain
+// nothing, and cost a further engine.
+var cores = sync.OnceValue(func() chan struct{} { return make(chan struct{}, runtime.GOMAXPROCS(0)) })
+
 // Advance takes the turns before the one given, or as many as there are.
 func (r *Run) Advance(turn int) {
 	if r.stuck != nil {
 		return
+	}
+	select {
+	case cores() <- struct{}{}:
+		defer func() { <-cores() }()
+	case <-time.After(5 * time.Millisecond): // no run waits for a long one
 	}
 	began, left := time.Now(), limit.ScriptTime.Duration()-r.computed
 	r.deadline = began.Add(left)
