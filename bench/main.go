@@ -25,6 +25,8 @@ func races() []Race {
 		jsonataRaces(),
 		extractRaces(),
 		workflowRaces(),
+		expectRaces(),
+		formatRaces(),
 		reportRaces(),
 		programRaces(),
 		timingRaces(),

@@ -100,7 +100,7 @@ func (n *node) canRead(assert *lang.Block) bool {
 	}
 	if on := n.afterwards[i].on; on.skipReason() != "" {
 		at := assert.Range()
-		n.program.engine.Note(fmt.Sprintf("the assert at %s:%d was not checked, since it reads %s, which was skipped", at.Filename, at.Start.Line, on))
+		n.program.engine.Note(fmt.Sprintf("the assert at %s:%d was not checked, since it reads the skipped %s %q", at.Filename, at.Start.Line, on.syntax.Type, on.syntax.Label()))
 	}
 	return false
 }

@@ -15,9 +15,6 @@ import (
 	"cliplan/lang/value"
 )
 
-// spareTime is allowed for judging a result and for closing, whatever the timeout.
-const spareTime = 30 * time.Second
-
 const interrupted = "the run was interrupted"
 
 // start calls a node's Func, unless there is a reason to skip it.
@@ -69,15 +66,6 @@ func (r *runner) start(n *node) {
 		n.barred = n.address + " " + n.report.Status.String()
 	}
 }
-
-// Within bounds a step, or one part of it such as a command. The cause names the time.
-func Within(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, d, timedOut(d))
-}
-
-type timedOut time.Duration
-
-func (t timedOut) Error() string { return "timed out after " + time.Duration(t).String() }
 
 func (r *runner) log(what string, n *node) {
 	if r.engine.Log.IsDebug() {
@@ -232,8 +220,8 @@ func (r *runner) judge(n *node, complete bool) error {
 	if n.report.Status == report.Failed && result.Values == nil && result.Compute == nil {
 		return nil
 	}
-	ctx, cancel := Within(r.ctx, spareTime)
-	defer cancel()
+	ctx := &spareContext{ctx: r.ctx}
+	defer ctx.stop()
 	j := judge{node: n, block: n.view.Within(ctx)}
 	j.fields()
 	j.views()

@@ -223,7 +223,8 @@ func (p *Program) findOrphans() {
 		claimed := p.claimedPrefixes()
 		for _, entry := range entries {
 			name, path := entry.Name(), filepath.Join(dir, entry.Name())
-			used := p.snapshots[path] || entry.IsDir() || name[0] == '.'
+			draft := strings.HasPrefix(name, ".cliplan-") // that a killed --update left
+			used := p.snapshots[path] || entry.IsDir() || name[0] == '.' && !draft
 			for i := range len(name) {
 				used = used || name[i] == '.' && claimed[name[:i]]
 			}

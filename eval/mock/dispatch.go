@@ -34,13 +34,20 @@ type Dispatcher struct {
 	answers []int   // how many each rule has given, through all the groups
 	lengths []int   // of computed sequences, as last seen
 	random  *rand.PCG
+	scopes  []scope // for each rule that reads call
+}
+
+// A scope is a rule's block with `call` bound to an object.
+type scope struct {
+	block *eval.Block
+	call  *value.Object
 }
 
 // Fork returns a dispatcher that goes on from where this one is, and leaves it as
 // it is, to run the case again. A mock that it uses counts as used.
 func (d *Dispatcher) Fork() *Dispatcher {
 	fork := *d
-	fork.answers, fork.lengths = slices.Clone(d.answers), slices.Clone(d.lengths)
+	fork.answers, fork.lengths, fork.scopes = slices.Clone(d.answers), slices.Clone(d.lengths), nil
 	if d.random != nil {
 		fork.random = new(*d.random)
 	}
@@ -99,11 +106,23 @@ func (d *Dispatcher) Answer(call Call) (*Answer, error) {
 
 // bound returns a rule's block with `call` in scope.
 func (d *Dispatcher) bound(i int, r *rule, call *Call) *eval.Block {
-	members := []value.Member{value.M("index", value.Int(d.answers[i])), value.M("input", call.Input)}
-	if call.Fields != nil && r.readsFields {
-		members = append(members, call.Fields()...)
+	if d.scopes == nil {
+		d.scopes = make([]scope, len(d.answers))
 	}
-	return r.block.For(d.reader).Within(d.ctx).With("call", value.ObjectOf(members...))
+	// A rule that reads only call.index and call.input cannot keep the object, so one serves all its calls.
+	s := &d.scopes[i]
+	if s.call == nil || r.readsFields {
+		s.call = value.NewObject(2)
+		s.block = r.block.For(d.reader).Within(d.ctx).With("call", s.call)
+	}
+	s.call.Set("index", value.Int(d.answers[i]))
+	s.call.Set("input", call.Input)
+	if call.Fields != nil && r.readsFields {
+		for _, field := range call.Fields() {
+			s.call.Set(field.Key, field.Value)
+		}
+	}
+	return s.block
 }
 
 // offer has one rule answer a call, or returns nil. Given why, it only says why the rule declined.

@@ -98,6 +98,9 @@ func shares(points []Point) []share {
 // JudgeCoverage fails each step whose goal is not met. Call it once, when all the
 // coverage of a complete run has been added.
 func (r *Run) JudgeCoverage() {
+	if !slices.ContainsFunc(r.Coverage, func(c *Coverage) bool { return len(c.Goals) > 0 }) {
+		return
+	}
 	steps, unfinished := map[StepID]*Result{}, map[StepID]bool{}
 	for result, outermost := range r.all() {
 		if id := (StepID{result.Plan, cmp.Or(result.step, outermost.ID)}); id.Step == result.ID {
