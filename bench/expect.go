@@ -51,7 +51,32 @@ check "list" {
 				return failing(plan(d, n, n/2), fmt.Sprintf("^FAIL.* differs in %d places", n))
 			}))
 	}
-	return append(races, growing("chain", "A chain of 1,000 dependent steps", 1000, chainPlan))
+	return append(races, growing("chain", "A chain of 1,000 dependent steps", 1000, chainPlan),
+		Race{"mock-computed", "100,000 calls of a mock that reads call", mockRace})
+}
+
+func mockRace(d *Desk) []Tool {
+	d.Write("calls.asl.json", `{"StartAt": "Each", "States": {"Each": {"Type": "Map", "End": true, "ResultPath": null,
+  "ItemReader": {"Resource": "arn:aws:states:::s3:getObject", "ReaderConfig": {"InputType": "JSON"}, "Parameters": {"Bucket": "b", "Key": "k"}},
+  "ItemProcessor": {"ProcessorConfig": {"Mode": "DISTRIBUTED", "ExecutionType": "EXPRESS"}, "StartAt": "Store", "States": {
+    "Store": {"Type": "Task", "Resource": "${Arn}", "End": true}}}}}}`)
+	plan := func(name, answer string) Tool {
+		t := d.Cliplan(1, "run", d.Write(name+".hcl", fmt.Sprintf(`
+state_machine "calls" {
+  definition = "calls.asl.json"
+  case "all" {
+    reader "Each" { items = range(100000) }
+    mock "Store" { return = %s }
+    expect {
+      state "Store" { visits = 100000 }
+    }
+  }
+}
+`, answer)))
+		t.Name = name
+		return t
+	}
+	return []Tool{plan("cliplan", "{ id = call.input, n = call.index }"), plan("a fixed mock", "{ id = 1, n = 0 }")}
 }
 
 // inventory is about 100 bytes of JSON for each item. The one in the middle has a name of its own.

@@ -61,6 +61,9 @@ func (p *Program) checkAssert(f frame, n *node, assert *lang.Block) {
 	if condition := assert.Setting("condition"); condition != nil && value.Equal(value.Bool(true), fixed(condition.Expr)) {
 		p.failIn(n, condition.Expr, "nothing-checked", "this condition is always true, so it checks nothing")
 	}
+	if condition := assert.Setting("condition"); condition != nil && canCompare(condition.Expr) {
+		p.failIn(n, condition.Expr, "nothing-checked", "can() is true whenever the comparison can be made, even if that is false; write try(..., false)")
+	}
 	if n.asserts(n, assert) { // so it is checked after the children, and may read them
 		kept := n.needs[:edges]
 		for _, edge := range n.needs[edges:] {
@@ -79,6 +82,16 @@ func (p *Program) checkAssert(f frame, n *node, assert *lang.Block) {
 	if !applies && len(p.diags) == reported && (n.inner == nil || len(n.children) > 0) {
 		p.failIn(n, assert, "nothing-checked", "no block here has all the result fields that this assert reads, so it checks nothing")
 	}
+}
+
+// canCompare reports whether e is can() of a comparison.
+func canCompare(e lang.Expr) bool {
+	call, ok := e.(*lang.Call)
+	if !ok || call.Name != "can" || len(call.Args) != 1 {
+		return false
+	}
+	operation, ok := call.Args[0].(*lang.Operation)
+	return ok && slices.Contains([]string{"==", "!=", "<", "<=", ">", ">=", "&&", "||"}, operation.Op)
 }
 
 func (j *judge) asserts() {

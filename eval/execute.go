@@ -166,18 +166,15 @@ func failuresOf(err error, at lang.Place) []report.Failure {
 
 // finish judges a node once its children have finished.
 func (r *runner) finish(n *node) {
-	complete := true
 	for _, child := range n.children {
 		n.status = max(n.status, child.status)
-		complete = complete && child.complete
 	}
 	if n.report.Status == report.Passed || n.report.Status == report.Failed {
-		n.failWith(guard(func() error { return r.judge(n, complete) }))
+		n.failWith(guard(func() error { return r.judge(n) }))
 	}
 	if n.report.Duration = time.Since(n.started); n.report.Status != report.Passed || len(n.children) == 0 || n.hasChecks() {
 		n.status = max(n.status, n.report.Status)
 	}
-	n.complete = complete && n.report.Status != report.Skipped
 	n.report.Details = n.result.Details
 	if n.report.Status > report.Passed {
 		if explain := n.result.Explain; explain != nil {
@@ -202,13 +199,13 @@ func (r *runner) finish(n *node) {
 }
 
 // judge calls Finish and checks the expectations.
-func (r *runner) judge(n *node, complete bool) error {
+func (r *runner) judge(n *node) error {
 	result := &n.result
 	if result.Again != nil && (n.status > report.Passed || r.ctx.Err() != nil) { // what ended the rounds early says it all
 		return nil
 	}
 	if result.Finish != nil && n.report.Status == report.Passed {
-		last := result.Finish(complete)
+		last := result.Finish()
 		n.fail(report.Failed, last.Failures...)
 		if last.Values != nil || last.Compute != nil {
 			result.Fields = last.Fields

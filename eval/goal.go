@@ -30,6 +30,8 @@ func (b *Block) CheckGoals(classes ...string) (diags hcl.Diagnostics) {
 		for _, class := range classes {
 			if percent := coverage.Float(class); percent < 0 || percent > 100 {
 				diags = append(diags, coverage.Errorf(class, "type", "%s is a percentage from 0 to 100, got %v", class, percent)...)
+			} else if percent > 0 && percent < 1 {
+				diags = append(diags, coverage.Errorf(class, "type", "%s is a percentage, so %v demands next to nothing; did you mean %.4g?", class, percent, 100*percent)...)
 			}
 		}
 	}

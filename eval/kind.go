@@ -90,10 +90,10 @@ type Result struct {
 	// leaves, whether to run them all once more. The rounds end at the first child
 	// that does not pass, and each child is reported by its latest run.
 	Again func() bool
-	// Finish is called after the children; complete says that none was left out or
-	// skipped. Its Fields, Failures, Details and Coverage count as this Result's.
-	// A parent's own expectations are checked after it.
-	Finish func(complete bool) Result
+	// Finish is called after the children. Its Fields, Failures, Details and Coverage
+	// count as this Result's. A parent's own expectations are checked after it. A demand
+	// on all the children belongs in Coverage, since a filter or a shard may leave some out.
+	Finish func() Result
 	// Close is called once the children and all steps that refer to this one have
 	// closed, also after Ctrl-C. A Failed error fails the step; any other leaves no verdict.
 	Close func(context.Context) error

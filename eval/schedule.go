@@ -36,7 +36,6 @@ type progress struct {
 	updates  []Update
 	report   *report.Result
 	status   report.Status // the worst of its own and its children's, once it has finished
-	complete bool          // nothing in it was left out or skipped
 	barred   string        // why its children are skipped
 	cause    need          // the edge by which it was skipped
 }

@@ -77,7 +77,7 @@ func runSeed(_ context.Context, b *eval.Block) (eval.Result, error) {
 	seed := &preparedSeed{}
 	result := folder.shared()
 	result.Handle = seed
-	result.Finish = func(bool) (last eval.Result) {
+	result.Finish = func() (last eval.Result) {
 		var err error
 		if seed.copies, err = folder.Freeze(); err != nil {
 			last.Failures = []report.Failure{b.Failure("", "%v", err)}

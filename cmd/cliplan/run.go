@@ -133,10 +133,6 @@ func (r *runFlags) rerun() string {
 		b.WriteString(" --var-file " + eval.Quote(path))
 	}
 	for _, setting := range r.plans.vars {
-		if strings.Contains(setting, "'") { // quoting would hide a secret from the masker
-			name, _, _ := strings.Cut(setting, "=")
-			setting = name + "=..."
-		}
 		b.WriteString(" --var " + eval.Quote(setting))
 	}
 	for _, setting := range limit.Settings {

@@ -34,7 +34,7 @@ func decoderRules() []rule {
 		name: "as_lines", params: expected, applies: texts,
 		doc:     "The list of the text's lines, without their LF or CRLF, matches.",
 		example: `as_lines(unordered(["a.txt", "b.txt"]))`,
-		build:   yielding(cty.List(cty.String)), test: testLines,
+		build:   buildLines, test: testLines,
 	}, {
 		name: "as_sha256", params: expected, applies: texts,
 		doc:     "The SHA-256 digest of the bytes, in hex, matches.",
@@ -89,6 +89,17 @@ func decoding(format string, decode func(string) (value.Value, error)) func(judg
 			return fmt.Sprintf("expected %s, got %s: %v", format, p.describe(got), err)
 		})
 	}
+}
+
+func buildLines(m *matcher, c *fn.Call) error {
+	if lacking := called(m.args[0], "lacking"); lacking != nil {
+		for _, part := range lacking.args {
+			if text, _ := part.(value.String); strings.Contains(string(text), "\n") {
+				return cannotFail(c, 0, "no line has a newline in it; use lacking() on the text itself")
+			}
+		}
+	}
+	return yielding(cty.List(cty.String))(m, c)
 }
 
 func testLines(j judge, m *matcher, got value.Value) outcome {

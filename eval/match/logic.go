@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -17,7 +18,7 @@ func logicRules() []rule {
 		doc:     "The value does not match. It still fails if the value, or a key that is named, is missing, is of a type that the matcher does not apply to, or cannot be decoded.",
 		example: `not(0)`,
 		build: func(m *matcher, c *fn.Call) error {
-			if called(m.args[0], "containing") != nil {
+			if called(m.args[0], "containing") != nil || containsSeveral(m.args[0]) {
 				return c.Errorf(0, "write lacking(...) instead: not(containing(...)) would pass when only one part is missing, or when one is inside a longer element")
 			}
 			if each := called(m.args[0], "all_of"); each != nil && secondScalar(each.args) >= 0 {
@@ -66,6 +67,21 @@ func logicRules() []rule {
 		example: `conforming({ type = "object", required = ["id"] })`,
 		build:   buildConforming, test: testConforming,
 	}}
+}
+
+// containsSeveral reports whether a containing() of several parts decides want. An
+// all_of() around it says that it is meant.
+func containsSeveral(want value.Value) bool {
+	switch w := want.(type) {
+	case *matcher:
+		if among("subset exactly one_of as_json as_jsonl as_lines", w.rule.name) {
+			return slices.ContainsFunc(w.args, containsSeveral)
+		}
+		return w.rule.name == "containing" && len(w.args) > 1
+	case *value.Object:
+		return slices.ContainsFunc(w.Members(), func(m value.Member) bool { return containsSeveral(m.Value) })
+	}
+	return false
 }
 
 // secondScalar returns the place of a plain scalar that differs from an earlier one, or -1.
@@ -139,15 +155,16 @@ func testConforming(j judge, m *matcher, got value.Value) outcome {
 			return message
 		})
 	}
-	err := m.schema.Validate(got)
+	err := m.schema.checkPrecision(got)
+	if err == nil {
+		err = m.schema.Validate(got)
+	}
 	if err == nil {
 		return j.agree()
 	}
-	o := no
-	if errors.Is(err, errSchemaCycle) {
-		o = unfit
+	o, lead := no, "does not conform: "
+	if errors.Is(err, errUndecided) {
+		o, lead = unfit, ""
 	}
-	return j.fail(o, m, got, func(p printer) string {
-		return "does not conform: " + value.Clip(p.mask(err.Error()), 4*previewWidth)
-	})
+	return j.fail(o, m, got, func(p printer) string { return lead + value.Clip(p.mask(err.Error()), 4*previewWidth) })
 }

@@ -10,7 +10,8 @@ type Env struct {
 	// Mask hides secrets. It is applied to text before any is clipped or escaped,
 	// and must know each line of a secret that has several.
 	Mask func(string) string
-	// Root is the case's directory, which snapshots spell $ROOT; or "".
+	// Root is the case's directory, which snapshots spell $ROOT; or "". The
+	// folder around it is the case's own too.
 	Root string
 	// Snapshots holds the reviewed files. Where it is nil, snapshot() is a mismatch.
 	Snapshots Snapshots

@@ -16,8 +16,9 @@ import (
 type Schema struct {
 	source   value.Value
 	resolved *jsonschema.Resolved
-	divisors []value.Number // of each multipleOf
-	judges   kinds          // those that it says anything of
+	divisors []value.Number             // of each multipleOf
+	bounds   map[float64][]value.Number // that values are compared with, by how the library sees them
+	judges   kinds                      // those that it says anything of
 }
 
 // compileOwnSchema compiles a plan's schema that has passed checkKeywords, and enforces its formats.
@@ -36,13 +37,8 @@ func compileOwnSchema(v value.Value) (*Schema, error) {
 // draft-07. As the standard says, it passes over unknown keywords and formats.
 // It fetches nothing, so every $ref must lead into the schema itself.
 func CompileForeignSchema(v value.Value) (_ *Schema, err error) {
-	s := &Schema{source: v, judges: anyKind}
-	editSchemas(v, func(schema *value.Object) *value.Object {
-		if n, ok := divisor(schema); ok {
-			s.divisors = append(s.divisors, n)
-		}
-		return schema
-	})
+	s := &Schema{source: v, judges: anyKind, bounds: map[float64][]value.Number{}}
+	editSchemas(v, s.noteNumbers)
 	s.resolved, err = resolve(v)
 	return s, err
 }
@@ -62,7 +58,7 @@ func resolve(schema value.Value) (*jsonschema.Resolved, error) {
 	return resolved, nil
 }
 
-var errSchemaCycle = errors.New("the schema refers to itself without end")
+var errUndecided = errors.New("the validator cannot tell")
 
 // Validate returns the first way in which v breaks the schema, on one line. The
 // error quotes the offending value in full, so mask it and then clip it.
@@ -75,7 +71,7 @@ func (s *Schema) Validate(v value.Value) error {
 		return nil
 	}
 	if strings.HasPrefix(err.Error(), "reference cycle") {
-		return errSchemaCycle
+		return fmt.Errorf("%w: the schema refers to itself without end", errUndecided)
 	}
 	// The library wraps the cause once for each schema that it is inside.
 	place := ""

@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -128,6 +127,8 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 	list, isList := v.(value.List)
 	switch {
 	case isNote(key):
+	case v.Kind() == value.NullKind && key != "const" && key != "type":
+		return fmt.Errorf("%s has null for %q, which checks nothing", where, key)
 	case key == "contentSchema":
 		return fmt.Errorf("%s has %q, which the standard leaves unchecked; judge the text with as_json(conforming(...))", where, key)
 	case w.draft7 && among(draft2020Keywords, key):
@@ -135,10 +136,9 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 	case !w.draft7 && (among(draft7Keywords, key) || key == "items" && isList):
 		return fmt.Errorf(`%s has %q in draft-07's form; set $schema to "http://json-schema.org/draft-07/schema#"`, where, key)
 	case among(dataKeywords, key):
-		w.constrains = w.constrains || key != "required" || !isList || len(list) > 0
-		if (key == "const" || key == "enum") && holdsHuge(v) {
-			return fmt.Errorf("%s has a number under %q that is too long for the validator to tell from its neighbours; expect it as a plain value", where, key)
-		}
+		vacuous := key == "required" && isList && len(list) == 0 || key == "uniqueItems" && v == value.Bool(false) ||
+			among("minLength minItems minProperties", key) && value.Equal(v, value.Int(0))
+		w.constrains = w.constrains || !vacuous
 		if name, known := v.(value.String); key == "format" && known && formats()[string(name)] == "" {
 			return fmt.Errorf("%s has the format %q, which cannot be checked%s", where, name, formatHint(string(name)))
 		}
@@ -177,13 +177,6 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 		return fmt.Errorf("%s has the unknown keyword %q%s", where, key, lang.Suggest(key, known))
 	}
 	return nil
-}
-
-// holdsHuge reports whether v is or lists a number past those that a float64 tells apart.
-func holdsHuge(v value.Value) bool {
-	list, _ := v.(value.List)
-	n, _ := v.(value.Number)
-	return math.Abs(n.Float()) >= 1<<53 || slices.ContainsFunc(list, holdsHuge)
 }
 
 func checkTypeNames(names value.List, where string) error {

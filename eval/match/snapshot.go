@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func snapshotRules() []rule {
 			{Name: "path", Type: cty.DynamicPseudoType, Optional: true},
 			{Name: "options", Type: cty.Map(cty.DynamicPseudoType), Optional: true},
 		},
-		doc: "The value equals a reviewed file, which `--update` writes: text as it is, anything else as indented JSON. CRLF is read as LF, and the case's directory as `$ROOT`. " +
+		doc: "The value equals a reviewed file, which `--update` writes: text as it is, anything else as indented JSON. CRLF is read as LF, the case's directory as `$ROOT`, and its home as `$ROOT/../home`. " +
 			"With no path, or null, the file is under `snapshots/` beside the plan. The option `mask` maps regular expressions to the text that replaces their matches.",
 		example: `snapshot("help.txt", { mask = { "[0-9]+ms" = "TIME" } })`,
 		build:   buildSnapshot, test: testSnapshot,
@@ -107,12 +108,13 @@ func withLF(text string) string {
 // Intact reports that nothing was replaced.
 func (s *snapshotOptions) render(got value.Value, env *Env) (text string, intact bool) {
 	plain, isText := got.(value.String)
-	whole, root := string(plain), env.Root
+	whole, spelt := string(plain), func(path string) string { return path }
 	if !isText {
-		whole, root = value.JSONFile(got), strings.Trim(value.JSON(value.String(root)), `"`)
+		whole, spelt = value.JSONFile(got), func(path string) string { return strings.Trim(value.JSON(value.String(path)), `"`) }
 	}
-	if text = withLF(env.Mask(whole)); root != "" {
-		text = strings.ReplaceAll(text, root, "$ROOT")
+	if text = withLF(env.Mask(whole)); env.Root != "" {
+		text = strings.ReplaceAll(text, spelt(env.Root), "$ROOT")
+		text = strings.ReplaceAll(text, spelt(filepath.Dir(env.Root)), "$ROOT/..")
 	}
 	for _, mask := range s.masks {
 		text = mask.pattern.ReplaceAllLiteralString(text, mask.text)

@@ -37,6 +37,7 @@ func TestSnapshotsPassOnceWritten(t *testing.T) {
 		{`snapshot()`, `""`, "", `"\n"`},
 		{`snapshot()`, `"a\r\r\nb\r"`, "a\nb\r", `"a\nb"`},
 		{`snapshot()`, `"in /case/1/x, hunter2"`, "in $ROOT/x, <secret>", `"in /case/2/x, hunter2"`},
+		{`snapshot()`, `["/case/home/x"]`, "[\n  \"$ROOT/../home/x\"\n]\n", `["/home/x"]`},
 		{`snapshot("s", {mask = {"[0-9]+ms" = "$TIME"}})`, `"took 12ms"`, "took $TIME", `"took 12s"`},
 		{`subset({a = snapshot()})`, `{a = {b = 1.0}}`, "{\n  \"b\": 1.0\n}\n", `{a = {b = 1, c = 2}}`},
 		{`snapshot({mask = {"[0-9]+" = "N"}})`, `[12]`, "[\n  N\n]\n", `["12"]`},

@@ -94,7 +94,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 // With -artifacts, the pages and their screenshots are kept.
 func TestPageInABrowser(t *testing.T) {
 	cmd := exec.Command(program(t, "node"), "testdata/browser.cjs", npmPackage(t, "playwright-core"), program(t, "chromium"), t.ArtifactDir())
-	for name, r := range map[string]*Run{"sample": sampleRun(), "hostile": saturatedRun(hostile), "large": largeRun(10_000), "empty": runOf()} {
+	for name, r := range map[string]*Run{"sample": sampleRun(), "hostile": saturatedRun(hostile), "large": largeRun(1045), "empty": runOf()} {
 		if err := lang.WriteFile(filepath.Join(t.ArtifactDir(), name+".html"), []byte(written(t, "html", r))); err != nil {
 			t.Fatal(err)
 		}

@@ -48,7 +48,7 @@ func (s *step) childMeter(child *step) *meter {
 	return s.children[child]
 }
 
-func (s *step) finish(bool) eval.Result {
+func (s *step) finish() eval.Result {
 	own := s.meter.coverage(s.block.Engine().Details)
 	own.Goals = s.block.Goals(states, branches)
 	all := slices.Concat([]*report.Coverage{own}, s.mocks.Coverage(), s.readers.Coverage())

@@ -219,7 +219,7 @@ func (s *session) runCase(ctx context.Context, b *eval.Block) (eval.Result, erro
 		result, err = s.runLive(ctx, b, log)
 	}
 	// Close waits for the steps that refer to this case, and the payload must not.
-	result.Finish = func(bool) eval.Result { cleanUp(); return eval.Result{} }
+	result.Finish = func() eval.Result { cleanUp(); return eval.Result{} }
 	result.Close = func(context.Context) error {
 		log.store(recorder, log.name)
 		return cleanUp()

@@ -134,7 +134,7 @@ func (s *soak) resident() (total int64, err error) {
 	return total, err
 }
 
-func (s *soak) finish(bool) eval.Result {
+func (s *soak) finish() eval.Result {
 	problem := func(format string, args ...any) eval.Result {
 		return eval.Result{Failures: []report.Failure{s.step.Failure("", format, args...)}}
 	}

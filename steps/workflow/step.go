@@ -33,7 +33,7 @@ func open(_ context.Context, b *eval.Block) (eval.Result, error) {
 	return eval.Result{
 		Fields: eval.Fields{Values: value.ObjectOf(value.M("meta", tested.Meta.Value))},
 		Child:  s.runCase,
-		Finish: func(bool) eval.Result {
+		Finish: func() eval.Result {
 			return eval.Result{Coverage: slices.Concat(s.tally.coverage(tested, goals), s.agents.Coverage(), s.children.Coverage(), s.variedCoverage(b))}
 		},
 	}, nil

@@ -59,14 +59,16 @@ async function hostile(page) {
 
 async function large(page, shoot) {
   assert.ok((await page.locator("#rows .row").count()) < 100, "only the rows in view are made");
-  await page.fill("#filter", "order[9948]");
-  await open(page, "state_machine.big.order[9948]");
+  await page.fill("#filter", "order[993]");
+  await open(page, "state_machine.big.order[993]");
   assert.equal(await page.locator(".node.lit").count(), 198);
-  await page.fill("#filter", "9999 lost");
-  await open(page, "state_machine.big.order[9999]");
+  await page.fill("#filter", "999 lost");
+  await open(page, "state_machine.big.order[999]");
+  await page.fill("#filter", "order[1044]");
+  await open(page, "state_machine.big.order[1044]");
   assert.equal(await page.locator(".edge.lit .head").count(), 50, "the caught error is followed along the lane that all catches share");
   await page.selectOption(".toolbar select", "S46");
-  assert.match(await page.textContent(".inspector"), /"order": 9999/);
+  assert.match(await page.textContent(".inspector"), /"order": 1044/);
   await shoot("large");
 }
 
