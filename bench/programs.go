@@ -21,6 +21,8 @@ func programRaces() []Race {
 		grows("mcp-tools", "snapshot of 10,000 MCP tools", mcpToolsPlan, 10_000),
 		grows("ranking", "ranking of 500 queries, 200 hits each", rankingPlan, 500),
 		grows("corpus", "corpus of 3,000 files", corpusPlan, 3000),
+		grows("install", "install of a tarball of 3,000 files", installPlan, 3000),
+		grows("record", "record of 300,000 lines", recording, 300_000),
 		grows("import", "import of 10,000 cli-contract cases", importedContract, 10_000),
 		grows("init", "init among 1,000 packages", firstPlan, 1000),
 	}
@@ -150,6 +152,32 @@ corpus "c" {
   seed = seed.s
   to   = "corpusSIZE"
 }`)
+}
+
+// installPlan has tar for its manager, so that the time is not npm's.
+func installPlan(d *Desk, files int) Tool {
+	for i := range files {
+		d.Write(fmt.Sprintf("%d/package/%d.js", files, i), "\n")
+	}
+	d.Write(fmt.Sprintf("%d/package/package.json", files), `{"name": "p", "version": "1.0.0", "bin": "p"}`)
+	d.Write(fmt.Sprintf("%d/package/p", files), "#!/bin/sh\necho 1.0.0\n")
+	return sizedPlan(d, files, 2, `
+exec "pack" {
+  command = ["tar", "-czf", "SIZE.tgz", "-C", "SIZE", "--mode=755", "package"]
+  outputs = { tarball = "SIZE.tgz" }
+}
+install "i" {
+  manager = "tar"
+  tarball = exec.pack.outputs.tarball
+  command = ["tar", "-xzf", package, "-C", prefix]
+  bin_dir = "package"
+}`)
+}
+
+// recording waits up to a second between its two runs, whatever the size.
+func recording(d *Desk, lines int) Tool {
+	d.Write(".keep", "") // which makes the folder
+	return Tool{Name: "cliplan", Args: []string{d.cliplan, "record", "--", "seq", fmt.Sprint(lines)}, Cases: 1, Passed: Lines(`as_sha256`)}
 }
 
 func importedContract(d *Desk, cases int) Tool {

@@ -2,10 +2,6 @@ package steps
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -109,23 +105,4 @@ func NamesVersion(text, version string) bool {
 			return true
 		}
 	}
-}
-
-// IsInterpreter reports whether a program is one that is given a script to run.
-func IsInterpreter(program string) bool {
-	name := strings.TrimRight(strings.TrimSuffix(filepath.Base(program), ".exe"), "0123456789.")
-	return slices.Contains([]string{"node", "deno", "bun", "tsx", "python", "ruby", "perl", "php", "java", "sh", "bash", "dash", "zsh"}, name)
-}
-
-// missingScript returns the path of a script that is not there, or "". Its interpreter
-// only exits with an error, which a case may well expect of the program.
-func missingScript(command []string) string {
-	if len(command) < 2 || !IsInterpreter(command[0]) || slices.Contains(command, "-c") {
-		return ""
-	}
-	script := command[1+max(slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }), 0)]
-	if _, err := os.Stat(script); errors.Is(err, fs.ErrNotExist) && filepath.IsAbs(script) && filepath.Ext(script) != "" {
-		return script
-	}
-	return ""
 }

@@ -79,10 +79,7 @@ func (f *Folder) fileKeys(links map[string]string) (keys []string, err error) {
 func checkFiles(expect *eval.Block) hcl.Diagnostics {
 	want := expect.Value("files")
 	diags := checkFolderKeys(expect, "files", match.Keys(want))
-	named, plain := want.(*value.Object)
-	if plain && named.Len() == 0 && lang.PrintExpr(expect.Setting("files").Expr) == "{}" { // and not one row of a table
-		return expect.Errorf("files", "nothing-checked", "only the paths named are checked, and none is; for no files at all, write exactly({})")
-	}
+	named, _ := want.(*value.Object)
 	for key, content := range named.All() {
 		if advice := notAPath(key); advice != "" && match.Uses(content, "absent") {
 			diags = append(diags, lang.Errorf(expect.Range("files", value.Key(key)), "nothing-checked", "a file of the very name %q is sure to be absent; %s", key, advice))

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -185,15 +187,15 @@ func TestSuitesAgreeWithTheirImports(t *testing.T) {
 
 func TestContractsAgreeWithTheirImports(t *testing.T) {
 	holdsLaw(t, func(d draw) (string, []bool) {
-		fixture := d.text()
-		fails := make([]bool, 14)
+		fixture, canary := d.text(), "canary-51c0ffee"
+		fails := make([]bool, 24)
 		cases := []fields{{"id": "first", "args": []string{"stdout", "0", `{"id": 7}`}, "exit": 0, "stream": "stdout", "kind": "json", "capture": fields{"id": "/id"}}}
 		for i := 1; i < len(fails); i++ {
 			fails[i] = d.IntN(2) == 0
 			stream, exit, v, code := pick(d, "stdout", "stderr"), d.IntN(3), d.value(2), "c"+d.text()
 			said := d.json(fields{"v": v, "id": 7, "error": fields{"code": code}})
 			c := fields{"id": fmt.Sprint(i, d.text()), "args": []string{stream, strconv.Itoa(exit), said}, "exit": exit, "stream": stream, "kind": "json"}
-			switch wrong := fails[i]; d.IntN(8) {
+			switch wrong := fails[i]; d.IntN(14) {
 			case 0:
 				c["exit"] = unless(wrong, exit, 9)
 			case 1:
@@ -208,11 +210,29 @@ func TestContractsAgreeWithTheirImports(t *testing.T) {
 				c["snapshot"] = d.write(fmt.Sprint(i, ".snap"), unless(wrong, said, "other").(string))
 			case 6:
 				c["files"] = []fields{{"path": "said.txt", "text": said, "json": fields{"v": unless(wrong, v, "other")}}}
+			case 7:
+				c["args"], c["stream"], c["kind"] = []string{"stderr", strconv.Itoa(exit), code}, "stdout", "text"
+				if d.IntN(2) == 0 {
+					c["diagnostic"] = unless(wrong, code, code+" ")
+				} else {
+					c["diagnosticPattern"] = unless(wrong, regexp.QuoteMeta(code), regexp.QuoteMeta(code[1:]))
+				}
+			case 8:
+				c["files"] = []fields{{"path": "said.txt", "sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(unless(wrong, said, "other").(string))))}}
+			case 9:
+				c["args"], c["stream"], c["kind"], c["allowSensitiveOutput"] = []string{"stdout", strconv.Itoa(exit), canary}, "stdout", "text", !wrong
+			case 10:
+				c["args"], c["json"] = []string{stream, strconv.Itoa(exit), `["{{id}}"]`}, []any{unless(wrong, "7", "{{id}}")}
+			case 11:
+				name := fmt.Sprint("own-", i)
+				c["capture"], c["files"] = fields{name: "/error/code"}, []fields{{"path": "said.txt", "json": fields{"error": fields{"code": unless(wrong, "{{"+name+"}}", "{{"+name+"}} ")}}}}
+			case 12:
+				c["stream"] = unless(wrong, stream, map[string]string{"stdout": "stderr", "stderr": "stdout"}[stream])
 			default:
 				c["files"] = []fields{{"path": "in/fixture.txt", "unchanged": true, "text": unless(wrong, fixture, "other")}}
 			}
 			cases = append(cases, c)
 		}
-		return d.write("plan.json", d.json(fields{"command": "recite", "fixtures": []fields{{"path": "in/fixture.txt", "text": fixture}}, "cases": cases})), fails
+		return d.write("plan.json", d.json(fields{"command": "recite", "canaries": []string{canary}, "fixtures": []fields{{"path": "in/fixture.txt", "text": fixture}}, "cases": cases})), fails
 	})
 }

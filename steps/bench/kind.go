@@ -175,7 +175,9 @@ func (s *bench) round(ctx context.Context, index int, timed, weighed bool) error
 		if side.exit, side.stdout, side.stderr = ended.Exit, ended.Stdout, ended.Stderr; timed {
 			side.times = append(side.times, ended.Duration.Round(time.Microsecond))
 		}
-		if weighed {
+		if weighed && ended.PeakBlurred && s.block.Expects("rss_ratio") {
+			return s.block.Expect().Errorf("rss_ratio", "noise", "the memory of so small a program cannot be told from cliplan's own here, so the ratio would be 1 whatever they use")
+		} else if weighed {
 			side.peak = max(side.peak, ended.PeakMemory)
 		}
 	}

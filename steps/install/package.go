@@ -88,7 +88,7 @@ func (p *pack) readTarball() error {
 	}
 	name, _ := manifest.Get("name").(value.String)
 	version, _ := manifest.Get("version").(value.String)
-	if p.name, p.version = string(name), string(version); name == "" {
+	if p.name, p.version = string(name), strings.TrimLeft(string(version), "=v"); name == "" {
 		return errors.New("its package.json has no name")
 	}
 	switch bin := manifest.Get("bin").(type) {

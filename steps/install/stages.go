@@ -136,7 +136,7 @@ func (in *installation) install(ctx context.Context, p pack) error {
 		return err
 	}
 	if bin == "" {
-		return in.fail(launch, ended, b.Failure(p.setting, `%s installs no launcher: its package.json has no "bin"`, p.shown))
+		return in.fail(launch, ended, b.Failure(p.setting, `%s installs no launcher: its package.json has no "bin"; if it has "directories.bin", set bin to the one to run`, p.shown))
 	}
 	for _, name := range append(slices.Clone(p.bins), bin) {
 		if in.launcher, err = proc.LookPath(name, in.binDir, proc.Env{"PATH=" + in.binDir, "PATHEXT=" + os.Getenv("PATHEXT")}); err != nil {

@@ -59,6 +59,18 @@ func (e *Env) Inherit(names ...string) {
 	}
 }
 
+// AnchorPath makes the entries of PATH mean in any folder what they mean in cliplan's
+// own. With PATH=./dist:$PATH, an installed build would else be tested in the new one's place.
+func (e *Env) AnchorPath() {
+	entries := filepath.SplitList(e.Get("PATH"))
+	for i, entry := range entries {
+		if entry != "" && !filepath.IsAbs(entry) {
+			entries[i], _ = filepath.Abs(entry)
+			e.Set("PATH", strings.Join(entries, string(filepath.ListSeparator)))
+		}
+	}
+}
+
 func (e Env) check() error {
 	for _, entry := range e {
 		if strings.Contains(entry, "\x00") {
@@ -80,6 +92,7 @@ var sharedEnv = sync.OnceValue(func() Env {
 	}
 	env.Inherit("PATH", "GOROOT", "JAVA_HOME", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
 		"RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION")
+	env.AnchorPath()
 	if runtime.GOOS == "windows" {
 		env.Inherit("SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT", "ProgramFiles", "ProgramFiles(x86)", "ProgramData")
 	}

@@ -168,10 +168,7 @@ func (w *watch) report(r *Result) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r.Refused = slices.Clone(w.refused)
-	// A child shares cliplan's memory until it calls exec, and the kernel counts
-	// that, so its figure tells nothing unless it is above cliplan's own.
-	const countingError = 1 << 20
-	if w.peak > 0 && r.PeakMemory <= peakMemory("self")+countingError {
-		r.PeakMemory = w.peak
+	if w.peak > 0 && r.PeakBlurred {
+		r.PeakMemory, r.PeakBlurred = w.peak, false
 	}
 }

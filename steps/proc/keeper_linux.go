@@ -16,6 +16,7 @@ type keeper struct {
 	watch    *watch // nil without a guard
 	family   *family
 	pidfd    int
+	measured bool
 }
 
 func (k *keeper) start(c *Command, sys *syscall.SysProcAttr, fork func() (int, error)) (pid int, err error) {
@@ -30,6 +31,7 @@ func (k *keeper) start(c *Command, sys *syscall.SysProcAttr, fork func() (int, e
 		k.watch = &watch{allowed: c.Network}
 		g.current.Store(k.watch)
 	}
+	k.measured = c.Measure
 	sys.Pdeathsig = unix.SIGKILL // covers the moment before the tripwire is aimed
 	k.pidfd, sys.PidFD = -1, &k.pidfd
 	k.launcher.do(func() {
@@ -77,6 +79,10 @@ func pollNow(fd uintptr) int16 {
 
 func (k *keeper) release(r *Result) bool {
 	gone := k.family.end()
+	// A child shares cliplan's memory until it calls exec, and the kernel counts
+	// that, so its figure tells little unless it is above cliplan's own.
+	const countingError = 1 << 20
+	r.PeakBlurred = k.measured && r.PeakMemory <= peakMemory("self")+countingError
 	if k.watch != nil {
 		k.watch.report(r)
 	}

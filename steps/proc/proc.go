@@ -43,8 +43,9 @@ type Result struct {
 	Stdout, Stderr string
 	Duration       time.Duration
 	PeakMemory     int64     // bytes, of its largest process
+	PeakBlurred    bool      // that is only an upper bound, as it may be cliplan's own
 	Refused        []Attempt // what the network guard stopped
-	Unsent         []Send    // from the first whose After never came
+	Unsent         []Send    // from the first whose After never came, or whose signal came too late
 	Lingered       bool      // after Stop, the program ended in time but a process of its group did not
 
 	// Killed is why cliplan ended the program: the context's cause, or a
@@ -178,12 +179,13 @@ func (p *Process) kill(cause error) {
 }
 
 // Signal sends a signal to the program's process group, unless it has ended.
-func (p *Process) Signal(s Signal) {
+func (p *Process) Signal(s Signal) (sent bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.ended {
 		p.child.signal(s)
 	}
+	return !p.ended
 }
 
 // Stop asks the program's group to end, kills it if it has not done so after grace,

@@ -45,8 +45,8 @@ func (p *Process) feed(c *Command) []Send {
 			return c.Sends[i:]
 		}
 		input.WriteString(send.Text)
-		if send.Signal != "" {
-			p.Signal(send.Signal)
+		if send.Signal != "" && !p.Signal(send.Signal) {
+			return slices.Concat([]Send{{Signal: send.Signal}}, c.Sends[i+1:]) // it waits for no text
 		}
 	}
 	switch {

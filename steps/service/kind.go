@@ -22,8 +22,7 @@ import (
 
 // Kind returns the kind service.
 func Kind() eval.Kind {
-	launch := steps.Settings("cli", "args", "env", "inherit_env", "seed", "write", "dir", "network", "canaries", "allow_canaries", "leak_rules")
-	launch[slices.IndexFunc(launch, func(a lang.Attr) bool { return a.Name == "network" })].Default = value.String("loopback")
+	launch := onLoopback("cli", "args", "env", "inherit_env", "seed", "write", "dir", "network", "canaries", "allow_canaries", "leak_rules")
 	return eval.Kind{
 		Schema: lang.Schema{
 			Name: "service", Group: "contract", Declaration: true,
@@ -60,6 +59,13 @@ contract "sync" {
 		},
 		Run: run,
 	}
+}
+
+// onLoopback is steps.Settings for a program that is meant to use the loopback network.
+func onLoopback(names ...string) []lang.Attr {
+	settings := steps.Settings(names...)
+	settings[slices.Index(names, "network")].Default = value.String(proc.Loopback.String())
+	return settings
 }
 
 // A service is a started program. It is the step's Handle.

@@ -19,8 +19,7 @@ import (
 
 // Soak returns the kind soak.
 func Soak() eval.Kind {
-	settings := steps.Settings("cli", "args", "env", "inherit_env", "stdin", "seed", "write", "dir", "network", "canaries", "allow_canaries", "leak_rules")
-	settings[slices.IndexFunc(settings, func(a lang.Attr) bool { return a.Name == "network" })].Default = value.String("loopback")
+	settings := onLoopback("cli", "args", "env", "inherit_env", "stdin", "seed", "write", "dir", "network", "canaries", "allow_canaries", "leak_rules")
 	return eval.Kind{
 		Schema: lang.Schema{
 			Name: "soak", Group: "performance", Order: lang.Alone, Provides: steps.FolderNames(),
