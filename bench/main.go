@@ -18,6 +18,7 @@ import (
 // races lists all the work, in the order of the table.
 func races() []Race {
 	return slices.Concat(
+		languageRaces(),
 		contractRaces(),
 		machineRaces(),
 		securityRaces(),

@@ -30,7 +30,8 @@ func parsePieces(s *Source, cuts []cut) (*Block, hcl.Diagnostics) {
 	for i := range pieces {
 		parsers.Go(func() error {
 			from, to := cuts[i], cuts[i+1]
-			before := strings.Repeat(opener, from.depth)
+			// The blank line keeps the parser from forgiving a byte order mark in mid-file.
+			before := strings.Repeat("\n", min(i, 1)) + strings.Repeat(opener, from.depth)
 			c := converter{source: s, text: before + s.Text[from.at:to.at] + strings.Repeat("}\n", to.depth), shift: from.at - len(before)}
 			pieces[i] = c.file()
 			diags[i] = c.diags

@@ -78,6 +78,12 @@ func TestRefusals(t *testing.T) {
 		`toy "a" { input = "%{http_code}" }`:                    "write %%{",
 		"toy \"a\" {}\ntoy \"a\" {}":                            "written twice; the first is at p.hcl:1",
 		"toy \"a\" {\ncase \"c\" {\nexpect {}\nexpect {}\n}\n}": "written twice",
+		"# a\rtoy \"a\" {}\n":                                   "bare carriage return",
+		"/* toy \"a\" {}\n":                                     "never closed",
+		`a = "C:\Users"`:                                        `for a backslash, write \\`,
+		"a = [for x, x in [] : x]":                              "both named x",
+		"a = [" + strings.Repeat("b ", 3_000_000):               "lint_memory limit",
+		`include = ["` + strings.Repeat("{a,b}", 40) + `"]`:     "glob_choices limit",
 		`toy {}`:                `written toy "NAME"`,
 		`include = [var.other]`: "plain text",
 	} {
@@ -201,5 +207,30 @@ func TestWithinConfinesReading(t *testing.T) {
 		if _, err := files.Read(path, limit.Data); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
+	}
+}
+
+func TestWriteFileKeepsPermissionsAndNamesTheFile(t *testing.T) {
+	dir := t.TempDir()
+	path, plain := filepath.Join(dir, "a"), filepath.Join(dir, "plain")
+	mode := func(path string) os.FileMode {
+		info, err := os.Stat(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return info.Mode()
+	}
+	if err := errors.Join(WriteFile(path, nil), os.WriteFile(plain, nil, 0o666)); err != nil || mode(path) != mode(plain) {
+		t.Errorf("a new file has the mode %v, want %v: %v", mode(path), mode(plain), err)
+	}
+	if err := errors.Join(os.Chmod(path, 0o777), os.Chmod(plain, 0o777), WriteFile(path, nil)); err != nil || mode(path) != mode(plain) {
+		t.Errorf("a replaced file has the mode %v, want %v: %v", mode(path), mode(plain), err)
+	}
+	long := filepath.Join(dir, strings.Repeat("n", 300))
+	if err := WriteFile(long, nil); err == nil || strings.Contains(err.Error(), ".tmp") {
+		t.Errorf("got %v, want an error that names no draft", err)
+	}
+	if left, _ := filepath.Glob(filepath.Join(dir, ".*")); left != nil {
+		t.Errorf("%v was left behind", left)
 	}
 }

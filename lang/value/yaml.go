@@ -45,6 +45,8 @@ func (o YAMLOptions) ParseTree(text string) (*Node, error) {
 			r.lines = append(r.lines, i+1)
 		}
 	}
+	text = swapRunes(text, oldBreaks, standIns)
+	r.disguised = text != r.text
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); err == io.EOF || err == nil && len(first.Content) == 0 {
@@ -62,6 +64,17 @@ func (o YAMLOptions) ParseTree(text string) (*Node, error) {
 	return r.node(first.Content[0], 0)
 }
 
+// The library breaks lines at three characters that are plain text since YAML 1.2, and
+// would change a value that holds one. It is shown noncharacters in their place.
+const oldBreaks, standIns = "\u0085\u2028\u2029", "\ufdd0\ufdd1\ufdd2"
+
+func swapRunes(text, from, to string) string {
+	for i, old := range []rune(from) {
+		text = strings.ReplaceAll(text, string(old), string([]rune(to)[i]))
+	}
+	return text
+}
+
 type yamlReader struct {
 	text    string
 	options YAMLOptions
@@ -69,6 +82,8 @@ type yamlReader struct {
 	anchors map[*yaml.Node]*anchor
 	nodes   int // so far, with aliases expanded
 	deepest int
+
+	disguised bool // the library has read standIns
 
 	line, column, at int // the last position found, so that one long line is not walked again and again
 }
@@ -251,6 +266,9 @@ func (r *yamlReader) mapping(y *yaml.Node, n *Node, depth int) error {
 
 func (r *yamlReader) scalar(y *yaml.Node, n *Node) (err error) {
 	const quoted = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
+	if r.disguised {
+		y.Value = swapRunes(y.Value, standIns, oldBreaks)
+	}
 	n.Text, n.Value = y.Value, String(y.Value)
 	n.Plain = y.Style&(quoted|yaml.LiteralStyle|yaml.FoldedStyle) == 0
 	n.Span.End += scalarLength(r.text[n.Span.Start:], y.Value, n.Plain, y.Style&quoted != 0)

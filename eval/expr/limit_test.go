@@ -1,0 +1,30 @@
+package expr
+
+import (
+	"strings"
+	"testing"
+
+	"cliplan/lang/limit"
+)
+
+// The limits are lowered, so that each is reached at once.
+func TestRunawayWorkIsRefused(t *testing.T) {
+	for l, most := range map[*limit.Limit]int64{limit.Turns: 50_000, limit.Data: 100_000, limit.QuerySteps: 10_000} {
+		defer func(usual int64) { l.Max = usual }(l.Max)
+		l.Max = most
+	}
+	for text, want := range map[string]string{
+		`[for a in range(1000) : [for b in range(1000) : b if false]]`:        "turns limit",
+		`[for a in range(1000) : length(range(1000))]`:                        "turns limit",
+		`try([for a in range(1000) : length(range(1000))], 0)`:                "turns limit",
+		`[for a in range(1000) : { x = [format("%1000s", a)] }]`:              "data limit",
+		`length([for a in range(100) : [for b in range(100) : b if a == b]])`: "100",
+		`jq(1, "def f: f; f")`:                                           "query_steps limit",
+		`jq(1, "try last(repeat(1)) catch 0")`:                           "query_steps limit",
+		`jq(range(100), "[.[] as $a | .[] | select(. == $a)] | length")`: "100",
+	} {
+		if got := evaluate("/", text, false); !strings.Contains(got, want) || (got[0] == '!') != strings.HasSuffix(want, "limit") {
+			t.Errorf("%s gave %.200s, want %s", text, got, want)
+		}
+	}
+}
