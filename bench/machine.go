@@ -23,6 +23,7 @@ func machineRaces() []Race {
 		{"machine-map-computed", "Distributed Map, 1,000,000 CSV rows, a computed mock", func(d *Desk) []Tool {
 			return growth(d, csvPlan, 1_000_000)
 		}},
+		{"machine-map-file", "Distributed Map, 1,000,000 items read from a JSON file", func(d *Desk) []Tool { return growth(d, filePlan, 1_000_000) }},
 		{"machine-nested", "Maps in a Map, 1,000,000 inner iterations", func(d *Desk) []Tool { return growth(d, nestedPlan, 10_000) }},
 		{"machine-long", "100 cases through 500 states", func(d *Desk) []Tool { return growth(d, longPlan, 500) }},
 		{"machine-longer", "100 cases through 5,000 states", func(d *Desk) []Tool { return growth(d, longPlan, 5000) }},
@@ -130,19 +131,24 @@ func mapFiles(d *Desk, count int) (items string) {
 	return d.Write(fmt.Sprintf("items%d.json", count), string(text))
 }
 
-func mapPlan(d *Desk, items int) Tool {
+func mapPlan(d *Desk, items int) Tool { return readerPlan(d, "items = data(%q)", items) }
+
+// filePlan leaves the decoding to the ItemReader.
+func filePlan(d *Desk, items int) Tool { return readerPlan(d, `files = { "*" = %q }`, items) }
+
+func readerPlan(d *Desk, supply string, items int) Tool {
 	return d.Cliplan(1, "run", d.Write(fmt.Sprintf("map%d.hcl", items), fmt.Sprintf(`
 state_machine "import" {
   definition = "map.asl.json"
   case "all" {
-    reader "Import" { items = data(%q) }
+    reader "Import" { %s }
     mock "Store" { return = { Payload = { ok = true } } }
     expect {
       state "Import" { iterations = %d }
     }
   }
 }
-`, mapFiles(d, items), items)))
+`, fmt.Sprintf(supply, mapFiles(d, items)), items)))
 }
 
 func mapSuite(d *Desk, items int) Tool {

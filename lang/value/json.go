@@ -51,13 +51,8 @@ func (o JSONOptions) Expand(text string, n *Node) error {
 func ParseJSONL(text string) (List, error) {
 	list := List{}
 	var p jsonParser
-	end := 0
-	for line := range strings.Lines(text) {
-		p.pos, end = end, end+len(line)
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		p.text = strings.TrimRight(text[:end], "\r\n")
+	for _, line := range JSONLines(text) {
+		p.text, p.pos = text[:line.End], line.Start
 		v, err := p.document(nil)
 		if err != nil {
 			return nil, err
@@ -65,6 +60,36 @@ func ParseJSONL(text string) (List, error) {
 		list = append(list, v)
 	}
 	return list, nil
+}
+
+// JSONLines returns the lines that are not blank, without their endings.
+func JSONLines(text string) (lines []Span) {
+	start := 0
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, Span{start, start + len(strings.TrimRight(line, "\r\n"))})
+		}
+		start += len(line)
+	}
+	return lines
+}
+
+// CheckJSON returns the error, if any, of the JSON value in a span of text. It decodes nothing, and lets a key be repeated.
+func CheckJSON(text string, span Span) error {
+	p := jsonParser{text: text[:span.End], pos: span.Start, options: JSONOptions{Depth: 1}}
+	p.value(nil, 1)
+	return p.end()
+}
+
+// JSONElements is CheckJSON for a text that opens with "[", and returns where its elements are.
+func JSONElements(text string) (elements []Span, err error) {
+	p := jsonParser{text: text, pos: strings.IndexByte(text, '[') + 1, options: JSONOptions{Depth: 1}}
+	for p.more(len(elements), ']') {
+		start := p.pos
+		p.value(nil, 1)
+		elements = append(elements, Span{start, p.pos})
+	}
+	return elements, p.end()
 }
 
 type jsonParser struct {
@@ -76,17 +101,29 @@ type jsonParser struct {
 	// Open lists and objects gather their parts here, so that each is allocated once.
 	elements []Value
 	members  []Member
+	// Finished objects are carved from these, so that a long text takes few allocations.
+	objectRoom []Object
+	memberRoom []Member
+	objects    int // so far
 }
 
 func (p *jsonParser) document(root *Node) (Value, error) {
 	v := p.value(root, 0)
+	if err := p.end(); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// end returns the first error, which may be that the text goes on.
+func (p *jsonParser) end() error {
 	if p.err == nil && p.peek() >= 0 {
 		p.unexpected("nothing after the JSON value")
 	}
 	if p.err != nil {
-		return nil, p.err
+		return p.err
 	}
-	return v, nil
+	return nil
 }
 
 func (p *jsonParser) fail(offset int, format string, args ...any) Value {
@@ -263,7 +300,8 @@ func (p *jsonParser) list(n *Node, depth int) Value {
 
 func (p *jsonParser) object(n *Node, depth int) Value {
 	base := len(p.members)
-	o := &Object{}
+	p.objects++
+	o := &carve(&p.objectRoom, 1, p.objects)[0]
 	for p.more(len(o.members), '}') {
 		key, span := p.key()
 		var child *Node
@@ -294,9 +332,20 @@ func (p *jsonParser) object(n *Node, depth int) Value {
 			o.reindex()
 		}
 	}
-	o.members = slices.Clone(p.members[base:])
+	o.members = carve(&p.memberRoom, len(p.members)-base, p.objects)
+	copy(o.members, p.members[base:])
 	p.members = p.members[:base]
 	return o
+}
+
+// carve takes n elements from room, which it renews in pieces that grow with the objects made so far.
+func carve[T any](room *[]T, n, made int) []T {
+	if len(*room) < n {
+		*room = make([]T, max(n, min(made/8, 1024)))
+	}
+	taken := (*room)[:n:n]
+	*room = (*room)[n:]
+	return taken
 }
 
 func (p *jsonParser) quoted() string {

@@ -30,3 +30,24 @@ func FuzzShallowParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzElements(f *testing.F) {
+	f.Add(` {"a": [1, "\u00e9"], "a": 2} , 3e2,null]`)
+	f.Add(`1,]`)
+	f.Fuzz(func(t *testing.T, rest string) {
+		text, options := "["+rest, JSONOptions{RepeatedKeys: true}
+		want, wantErr := options.Parse(text)
+		spans, err := JSONElements(text)
+		if (err == nil) != (wantErr == nil) {
+			t.Fatalf("got the error %v, want %v", err, wantErr)
+		}
+		got := List{}
+		for _, span := range spans {
+			v, _ := options.Parse(text[span.Start:span.End])
+			got = append(got, v)
+		}
+		if err == nil && !Equal(got, want) {
+			t.Fatalf("got %s, want %s", JSON(got), JSON(want))
+		}
+	})
+}

@@ -26,7 +26,17 @@ type Member struct {
 func (*Object) Kind() Kind { return ObjectKind }
 
 // NewObject returns an empty object with room for n members.
-func NewObject(n int) *Object { return &Object{members: make([]Member, 0, n)} }
+func NewObject(n int) *Object {
+	if n == 0 || n > 2 {
+		return &Object{members: make([]Member, 0, n)}
+	}
+	small := &struct { // one allocation, for the commonest sizes
+		Object
+		room [2]Member
+	}{}
+	small.members = small.room[:0]
+	return &small.Object
+}
 
 // ObjectOf returns an object that takes over members, whose keys must differ.
 func ObjectOf(members ...Member) *Object {

@@ -73,7 +73,10 @@ func (f *fork) spawn() {
 	}
 	if f.mapRun != nil {
 		kind := s.Map.ChildType
-		b.execution, *own = own, execution{kind: kind, root: b, input: b.input, started: r.now, deadline: min(r.now+kind.longest(), never), events: 1}
+		b.execution, *own = own, execution{kind: kind, root: b, input: b.input, started: r.now, deadline: r.now + kind.longest(), expires: own, events: 1}
+		if outer := owner.execution; outer.deadline <= own.deadline {
+			own.deadline, own.expires = outer.deadline, outer.expires
+		}
 	}
 	f.started, f.pending, f.running = f.started+1, true, append(f.running, b)
 	b.schedule(r.now)

@@ -67,6 +67,10 @@ func TestDistributedMap(t *testing.T) {
 	const four, twoFail = "[1, 2, 3, 4]", "A: [{throw: E, cause: c}, {throw: E}, {return: ok}]"
 	const exceeded, statuses = "error: States.ExceedToleratedFailureThreshold", "OutputPath: '$[*].Status',"
 	runScenarios(t, []scenario{
+		{
+			name: "the machine's own time runs out", top: "TimeoutSeconds: 10,", states: distributed("ToleratedFailurePercentage: 100, MaxConcurrency: 1,"),
+			input: four, answers: "A: [{return: ok, delay: 4s}]", want: "status: TIMED_OUT, elapsed: 10s, where: 'M[2].A'",
+		},
 		{name: "no tolerance", states: distributed(""), input: four, answers: twoFail, want: exceeded},
 		{name: "at the count", states: distributed("ToleratedFailureCount: 2, " + statuses), input: four, answers: twoFail, want: "output: [FAILED, FAILED]"},
 		{name: "past the count", states: distributed("ToleratedFailureCount: 1,"), input: four, answers: twoFail, want: exceeded},

@@ -6,15 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
-	"cliplan/steps/asl/machine/s3file"
 )
 
 // A Dataset is what an ItemReader finds. One of its first four fields is set.
@@ -139,112 +135,6 @@ func (r *reading) items(request, given value.Value) (all items, err error) {
 	return all, err
 }
 
-// load returns the unpacked content of the object at an s3:// address.
-func (r *reading) load(address string) (string, error) {
-	_, key, _ := strings.Cut(strings.TrimPrefix(address, "s3://"), "/")
-	packed, ok := cmp.Or(r.objects.Get(address), r.objects.Get(key), r.objects.Get(anyKey)).(value.String)
-	if !ok {
-		return "", cause("The specified key does not exist. (Service: S3, Status Code: 404, Key: " + key + ")")
-	}
-	content, err := s3file.Unpack(string(packed))
-	r.loaded += len(content)
-	return content, cmp.Or(err, limit.Data.Check("what the S3 objects unpack to together", r.loaded))
-}
-
-// loadText is load for an object that is text.
-func (r *reading) loadText(address string) (string, error) {
-	content, err := r.load(address)
-	text, _ := lang.Unmark(content)
-	return text, err
-}
-
-// loadJSON is loadText, unless the text may hold too many values. Each follows one of these signs.
-func (r *reading) loadJSON(address string) (string, error) {
-	text, err := r.loadText(address)
-	values := 0
-	for _, sign := range []string{",", ":", "[", "{", "\n"} {
-		values += strings.Count(text, sign)
-	}
-	return text, cmp.Or(err, limit.ReaderValues.Check("a JSON file", values))
-}
-
-// records decodes one object as InputType says.
-func (r *reading) records(address string) (items, error) {
-	load := r.loadJSON
-	switch r.InputType {
-	case "CSV":
-		load = r.loadText
-	case "PARQUET":
-		load = r.load
-	}
-	content, err := load(address)
-	if err != nil {
-		return items{}, err
-	}
-	var list value.List
-	switch r.InputType {
-	case "CSV":
-		table, err := s3file.CSV(content, r.Delimiter, r.Headers)
-		if err != nil {
-			return items{}, err
-		}
-		return items{sequence: sequence{table.Len(), table.Row}}, nil
-	case "JSONL":
-		list, err = value.ParseJSONL(content)
-	case "PARQUET":
-		list, err = s3file.Parquet([]byte(content))
-	default:
-		return r.document(content)
-	}
-	return items{sequence: sequenceOf(list)}, err
-}
-
-// Doubts says where AWS would read one of some S3 objects otherwise than its author may think.
-func (r *Reader) Doubts(objects *value.Object) (doubts []string) {
-	if r.InputType == "PARQUET" || r.InputType == "MANIFEST" || r.ManifestType != "" || r.Listing && !r.Flatten {
-		return nil
-	}
-	for key, packed := range objects.All() {
-		content, _ := s3file.Unpack(plainText(packed)) // reading it reports the error
-		text, mark := lang.Unmark(content)
-		var found []string
-		if mark != lang.Unmarked {
-			found = append(found, fmt.Sprintf("it is saved as %s; it is read here as plain UTF-8 is, which AWS does not promise", mark))
-		} else if !utf8.ValidString(text) {
-			found = append(found, "it is not UTF-8, so its accented letters are lost")
-		}
-		if r.InputType == "CSV" {
-			found = append(found, s3file.CSVDoubts(text, r.Delimiter, r.Headers)...)
-		}
-		for _, doubt := range found {
-			doubts = append(doubts, fmt.Sprintf("in the S3 object %q, %s", key, doubt))
-		}
-	}
-	return doubts
-}
-
-func (r *reading) document(text string) (items, error) {
-	v, err := value.JSONOptions{RepeatedKeys: true}.Parse(text)
-	if err != nil {
-		return items{}, err
-	}
-	for _, token := range strings.Split(r.Pointer, "/")[1:] {
-		token = strings.NewReplacer("~1", "/", "~0", "~").Replace(token)
-		object, _ := v.(*value.Object)
-		list, _ := v.(value.List)
-		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(list) {
-			v = list[i]
-		} else if v = object.Get(token); v == nil {
-			return items{}, cause("The provided ReaderConfig.ItemsPointer does not match any valid path in the JSON structure.")
-		}
-	}
-	all, ok := itemsOf(v, true)
-	if !ok {
-		return items{}, notIterable
-	}
-	return all, nil
-}
-
 // gather joins the records of several objects.
 func (r *reading) gather(addresses []string) (items, error) {
 	var list value.List
@@ -301,7 +191,7 @@ func (r *reading) list(prefix string) (items, error) {
 
 // athena reads the manifest of an UNLOAD query: one address on each line.
 func (r *reading) athena(address string) (items, error) {
-	content, err := r.loadJSON(address)
+	content, err := r.loadText(address)
 	if err != nil {
 		return items{}, err
 	}
@@ -316,7 +206,7 @@ func (r *reading) athena(address string) (items, error) {
 
 // inventory reads an S3 inventory: a manifest.json that gives the columns of CSV files and their keys.
 func (r *reading) inventory(address string) (items, error) {
-	content, err := r.loadJSON(address)
+	content, err := r.loadText(address)
 	if err != nil {
 		return items{}, err
 	}

@@ -31,6 +31,10 @@ func TestItemReader(t *testing.T) {
 	folder := map[string]string{"in/b": "[3]", "in/a": "[1, 2]", "out/c": "[4]", "s3://other/in/d": "[5]"}
 	runScenarios(t, []scenario{
 		{name: "JSONL", states: get("InputType: JSONL"), objects: k("1\r\n\r\n{\"a\": 2}"), want: "output: [1, {a: 2}]"},
+		{name: "repeated keys", states: get("InputType: JSONL"), objects: k(`{"a": 1, "a": 2}`), want: "output: [{a: 2}]"},
+		{name: "a list", states: get("InputType: JSON"), objects: k(` [ {"a": ["]"]} , "b" ,null] `), want: "output: [{a: [']']}, b, null]"},
+		{name: "a list that goes on", states: get("InputType: JSON"), objects: k("[1] [2]"), want: failed},
+		{name: "a bad element", states: get("InputType: JSON"), objects: k(`[1, {"a": tru}]`), want: failed},
 		{name: "bad JSONL", states: get("InputType: JSONL"), objects: k("1\n{"), want: failed},
 		{name: "an item too large", states: get("InputType: JSONL"), objects: k("1\n\"" + strings.Repeat("x", maxPayload) + "\"\n2"), want: "error: States.DataLimitExceeded"},
 		{name: "gzip", states: get("InputType: JSON"), objects: k(gzipped("[1]")), want: "output: [1]"},

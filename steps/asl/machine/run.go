@@ -90,6 +90,7 @@ type execution struct {
 	input       value.Value
 	started     time.Duration
 	deadline    time.Duration
+	expires     *execution // at the deadline: this one, or one around it whose time is up sooner
 	events      int
 	transitions int
 	parts       *contextParts // built when first read
@@ -109,6 +110,7 @@ func (m *Machine) Run(ctx context.Context, e Execution) (*Outcome, error) {
 	r.pcg.Seed(e.Seed, 0)
 	root := &Branch{run: r, state: m.Root.Start, input: r.Input, next: (*Branch).enter}
 	root.execution = &execution{kind: m.Type, root: root, input: r.Input, deadline: m.Timeout, events: 1}
+	root.execution.expires = root.execution
 	defer r.heap.Stop()
 	r.advance(root)
 	for len(r.queue) > 0 && r.err == nil {
@@ -177,7 +179,7 @@ func statusOf(f *Failure) Status {
 func (b *Branch) mayGoOn() bool {
 	e := b.execution
 	if e.kind == Standard && e.events >= maxEvents {
-		b.terminate(b.historyFailure())
+		e.terminate(b.historyFailure())
 		return false
 	}
 	if e.transitions++; int64(e.transitions) > limit.Transitions.Max {
@@ -190,17 +192,16 @@ func (b *Branch) historyFailure() *Failure {
 	return b.over(nil).failure(nil, ErrRuntime, fmt.Sprintf("The execution reached the maximum number of history events (%d).", maxEvents))
 }
 
-// terminate ends the execution that b is in, past every Retry and Catch.
-func (b *Branch) terminate(f *Failure) {
-	root := b.execution.root
-	root.abort()
-	root.end(nil, f)
+// terminate ends an execution, past every Retry and Catch.
+func (e *execution) terminate(f *Failure) {
+	e.root.abort()
+	e.root.end(nil, f)
 }
 
 func (b *Branch) expire() {
 	f := b.raise(value.String(ErrTimeout), nil)
 	f.expired = true
-	b.terminate(f)
+	b.execution.expires.terminate(f)
 }
 
 // sleep has the branch go on with a step after some virtual time.

@@ -64,15 +64,15 @@ type objectExpr struct {
 }
 
 func (o *objectExpr) eval(in *scope) (value.Value, *Failure) {
-	members := make([]value.Member, len(o.keys))
+	object := value.NewObject(len(o.keys))
 	for i, e := range o.values {
 		v, failure := e.eval(in)
 		if failure != nil {
 			return nil, failure
 		}
-		members[i] = value.M(o.keys[i], v)
+		object.Set(o.keys[i], v)
 	}
-	return value.ObjectOf(members...), nil
+	return object, nil
 }
 
 type pathExpr struct {

@@ -17,7 +17,7 @@ func (s *suite) stamp() string {
 	digest := sha256.New()
 	for _, n := range []node{s.node, s.mocks, s.config.get("executionContext"), s.entry} {
 		if n.there() {
-			fmt.Fprintln(digest, value.JSON(n.Value))
+			digest.Write(append(value.AppendJSON(make([]byte, 0, len(n.source.Text)), n.Value), '\n'))
 		}
 	}
 	return fmt.Sprintf("%s, %x.", stampOpening(s.node.source.Path), digest.Sum(nil)[:6])

@@ -23,6 +23,18 @@ const rule lang.Rule = "asl/translation"
 type translation struct {
 	files *lang.Files
 	diags hcl.Diagnostics
+	split map[string][]string // see words
+}
+
+// words splits a list of keys once for all the cases.
+func (t *translation) words(list string) []string {
+	if t.split == nil {
+		t.split = map[string][]string{}
+	}
+	if t.split[list] == nil {
+		t.split[list] = strings.Fields(list)
+	}
+	return t.split[list]
 }
 
 // A node is a part of one of a project's several files, with the lang.Reader for
@@ -106,18 +118,18 @@ func (n node) choice(fallback string, choices ...string) string {
 
 // keys is Reader.Object, with the keys as lists of words.
 func (n node) keys(what, required, optional string) bool {
-	return n.reader().Object(n.Node, what, strings.Fields(required), strings.Fields(optional)...)
+	return n.reader().Object(n.Node, what, n.t.words(required), n.t.words(optional)...)
 }
 
 // has reports whether n is an object with the required keys, whatever others it has.
 func (n node) has(what, required string) bool {
-	return n.reader().Has(n.Node, what, strings.Fields(required)...)
+	return n.reader().Has(n.Node, what, n.t.words(required)...)
 }
 
 // loose is keys for the places where sfn-test drops any other key. One that seems
 // a misspelling is refused all the same, and the rest are warned of.
 func (n node) loose(what, required, optional string) bool {
-	before, known := len(n.t.diags), strings.Fields(required+" "+optional)
+	before, known := len(n.t.diags), n.t.words(required+" "+optional)
 	missing := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return key == "description" || key == "version" || n.get(key).there() })
 	for _, member := range n.members() {
 		if slices.Contains(known, member.Key) {

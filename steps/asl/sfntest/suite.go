@@ -259,8 +259,8 @@ const contextKeys = "name startTime roleArn accountId region"
 
 // addContext adds the executionContext of a project, a suite or a case.
 func addContext(parent *lang.Block, level node) {
-	names := strings.Fields("name start_time role_arn account region")
-	for i, key := range strings.Fields(contextKeys) {
+	names := []string{"name", "start_time", "role_arn", "account", "region"}
+	for i, key := range level.t.words(contextKeys) {
 		if given := level.get("executionContext").get(key); given.there() {
 			setContext(parent, names[i], given.at().Quote(given.text()))
 		}
