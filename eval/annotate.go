@@ -8,6 +8,10 @@ import (
 
 // annotate tells the reader of each failure what it kept from running, and how to run it again.
 func (r *runner) annotate(listed []*node) {
+	flags := ""
+	for _, word := range r.engine.Rerun {
+		flags += " " + Quote(r.engine.Mask.Mask(word)) // quoting could hide a secret from the masker
+	}
 	skipped := map[*node][]string{}
 	for _, n := range listed {
 		if on := n.cause.on; on != nil && on.status > report.Passed && !n.isJunction() {
@@ -23,7 +27,7 @@ func (r *runner) annotate(listed []*node) {
 			n.report.Notes = append(n.report.Notes, report.Note{Label: "skipped", Text: phrase.First(lines, 3, "; ")})
 		}
 		if source := n.program.Plan.Source; source.Path != "" {
-			rerun := "cliplan run " + Quote(source.Name) + r.engine.Rerun
+			rerun := "cliplan run " + Quote(source.Name) + flags
 			if len(n.children) == 0 {
 				rerun += " --only " + Quote(LiteralGlob(r.engine.Mask.Mask(n.address)))
 			}

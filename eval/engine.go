@@ -41,16 +41,16 @@ type Engine struct {
 // Options are the caller's choices for a run.
 type Options struct {
 	Jobs         int
-	Bail         bool   // start nothing more after a failure
-	Update       bool   // write snapshots and baselines
-	Live         bool   // run what is marked live
-	Keep         bool   // leave private folders in place
-	RequireGuard bool   // it is an error if the network cannot be guarded
-	Details      bool   // a report will show trails and timelines, so kinds should gather them
-	RandomSeed   int64  // of all that is random
-	Out          string // the run folder being recorded, or ""
-	Previous     string // an earlier run folder, or ""
-	Rerun        string // flags that a command to run one case again needs, each after a space
+	Bail         bool     // start nothing more after a failure
+	Update       bool     // write snapshots and baselines
+	Live         bool     // run what is marked live
+	Keep         bool     // leave private folders in place
+	RequireGuard bool     // it is an error if the network cannot be guarded
+	Details      bool     // a report will show trails and timelines, so kinds should gather them
+	RandomSeed   int64    // of all that is random
+	Out          string   // the run folder being recorded, or ""
+	Previous     string   // an earlier run folder, or ""
+	Rerun        []string // flags that a command to run one case again needs
 }
 
 // An Input is the caller's value for a variable: Text from a flag, or Expr from a file.

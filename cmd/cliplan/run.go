@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -126,28 +125,26 @@ func (r *runFlags) engine(c *caller) (*eval.Engine, error) {
 	return e, err
 }
 
-// rerun spells the flags that decide how one case ends. The report masks them.
-func (r *runFlags) rerun() string {
-	var b strings.Builder
-	for _, path := range r.plans.varFiles {
-		b.WriteString(" --var-file " + eval.Quote(path))
+// rerun lists the flags that decide how one case ends.
+func (r *runFlags) rerun() (words []string) {
+	add := func(flag string, values ...string) {
+		for _, v := range values {
+			words = append(words, flag, v)
+		}
 	}
-	for _, setting := range r.plans.vars {
-		b.WriteString(" --var " + eval.Quote(setting))
-	}
-	for _, setting := range limit.Settings {
-		b.WriteString(" --limit " + eval.Quote(setting))
-	}
+	add("--var-file", r.plans.varFiles...)
+	add("--var", r.plans.vars...)
+	add("--limit", limit.Settings...)
 	if r.options.Previous != "" {
-		b.WriteString(" --previous " + eval.Quote(r.options.Previous))
+		add("--previous", r.options.Previous)
 	}
 	if r.plans.randomSeed != 0 {
-		fmt.Fprint(&b, " --random-seed=", r.plans.randomSeed)
+		words = append(words, fmt.Sprint("--random-seed=", r.plans.randomSeed))
 	}
 	if r.options.Live {
-		b.WriteString(" --live")
+		words = append(words, "--live")
 	}
-	return b.String()
+	return words
 }
 
 func (r *runFlags) checkAndRun(ctx context.Context, c *caller, e *eval.Engine, args []string) (*report.Run, error) {
