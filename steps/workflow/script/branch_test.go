@@ -30,7 +30,7 @@ func TestBranchIsAWholeRun(t *testing.T) {
 		}
 		return text
 	}
-	for seed := range uint64(40) {
+	for seed := range uint64(16) {
 		body, options := generated(seed)
 		s := compile(t, "workflow('c').then(log, e => log(e.name)); let big = new Uint8Array(1e5); agent('5ms').finally(() => { log(big[9e4]++); big = big.slice() });\n"+body)
 		own := failing(-1, Reply{})

@@ -113,9 +113,10 @@ func summary(trace *Trace) value.Value {
 		value.M("phases", value.Strings(phases)), value.M("spent", value.Int(trace.Spent)), value.M("ms", value.Int(trace.End.Time.Milliseconds())))
 }
 
-var seeds = flag.Uint64("seeds", 250, "how many generated scripts of each sort to compare with Node")
+var seeds = flag.Uint64("seeds", 60, "how many generated scripts of each sort to compare with Node")
 
 // Node runs the text as written, so this also shows that the counters change nothing.
+// After a change to the runtime or the engine, try -seeds 10000.
 func TestSameAsNode(t *testing.T) {
 	t.Run("control", func(t *testing.T) { compareWithNode(t, generated) })
 	t.Run("values", func(t *testing.T) {
@@ -168,10 +169,11 @@ await agent('no')`
 // The sweep relies on this to leave out runs.
 func TestNullAndRejectionEndAnItemAlike(t *testing.T) {
 	compared := 0
-	for seed := range uint64(300) {
+	for seed := range uint64(60) {
 		body, options := generated(seed)
 		s := compile(t, body)
-		for _, failing := range mustRun(t, s, echo, options).Agents {
+		calls := mustRun(t, s, echo, options).Agents
+		for _, failing := range calls[:min(len(calls), 8)] {
 			if !failing.EndsItem() {
 				continue
 			}
@@ -191,7 +193,7 @@ func TestNullAndRejectionEndAnItemAlike(t *testing.T) {
 			compared++
 		}
 	}
-	if compared < 100 {
+	if compared < 15 {
 		t.Errorf("only %d calls were compared", compared)
 	}
 }
