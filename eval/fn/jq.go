@@ -110,7 +110,7 @@ type stepCounter struct {
 
 // countSteps allows more for more input, enough to compare each value with every other.
 func countSteps(ctx context.Context, values int) *stepCounter {
-	const stepsPerPair = 20
+	const stepsPerPair = 100
 	return &stepCounter{ctx, limit.QuerySteps.Max + stepsPerPair*int64(values)*int64(values)}
 }
 
