@@ -1,6 +1,8 @@
 package mask
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -19,15 +21,16 @@ var (
 	colourLayer    = layer{"colour codes", 0x1b, readColour}
 	backslashLayer = layer{"backslash escapes", '\\', readBackslash}
 	percentLayer   = layer{percent, '%', readPercent}
+	entityLayer    = layer{"HTML escapes", '&', readEntity}
 	wrapLayer      = layer{"wrapped lines", '\n', readWrap}
 )
 
 // layers are undone in this order, which covers JSON inside JSON, a URL inside
-// either or inside another, JSON inside a URL, and coloured output in any.
+// either or inside another, JSON inside a URL or a page, and coloured output in any.
 var layers = [...]*layer{
 	&colourLayer,
 	&backslashLayer, &backslashLayer, &backslashLayer, &colourLayer,
-	&percentLayer, &percentLayer, &backslashLayer, &colourLayer,
+	&entityLayer, &entityLayer, &percentLayer, &percentLayer, &backslashLayer, &colourLayer,
 	&wrapLayer,
 }
 
@@ -82,6 +85,30 @@ func readPercent(text []byte, at int) escape {
 		return escape{at, at + 3, b, oneByte}
 	}
 	return escape{}
+}
+
+// readEntity reads a character reference of XML or HTML, by number or by one of XML's names.
+func readEntity(text []byte, at int) escape {
+	name, _, closed := bytes.Cut(text[at+1:min(len(text), at+len("&#x10ffff;"))], []byte{';'})
+	if !closed || len(name) < 2 {
+		return escape{}
+	}
+	r, ok := rune(0), true
+	switch {
+	case name[0] != '#':
+		i := slices.Index([]string{"amp", "lt", "gt", "quot", "apos"}, string(name))
+		if ok = i >= 0; ok {
+			r = rune(`&<>"'`[i])
+		}
+	case name[1]|0x20 == 'x':
+		r, ok = number(name[2:], len(name)-2, 16)
+	default:
+		r, ok = number(name[1:], len(name)-1, 10)
+	}
+	if !ok {
+		return escape{}
+	}
+	return escape{at, at + len(name) + 2, r, oneRune}
 }
 
 // readBackslash reads the escapes of JSON, and of quoted text in Go and its kin.

@@ -29,6 +29,10 @@ func needles(index int, secret string, shortestLine int) []needle {
 		return nil
 	}
 	all := []needle{{secret, index, ""}}
+	// A secret read from a file ends in a line break, which the program that uses it drops.
+	if trimmed := strings.TrimSpace(secret); trimmed != secret && len(trimmed) >= headSize {
+		all = append(all, needles(index, trimmed, shortestLine)...)
+	}
 	if strings.Contains(secret, "\n") {
 		for line := range strings.Lines(secret) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
@@ -38,12 +42,15 @@ func needles(index int, secret string, shortestLine int) []needle {
 	}
 	add := func(encoding string, texts ...string) {
 		for _, text := range texts {
-			if len(text) >= shortestEncoded {
+			if len(text) >= shortestEncoded && text != secret {
 				all = append(all, needle{text, index, encoding})
 			}
 		}
 	}
 	add(percent, strings.ReplaceAll(secret, " ", "+"))
+	for _, quoted := range [...][2]string{{`"`, `""`}, {`'`, `''`}, {`'`, `'\''`}, {`'`, `'"'"'`}} { // CSV, YAML, SQL and the shell
+		add("quoting", strings.ReplaceAll(secret, quoted[0], quoted[1]))
+	}
 	for _, alphabet := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		for shift := range 3 {
 			// The characters at either end also hold bits of the neighbouring

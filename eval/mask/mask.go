@@ -1,7 +1,7 @@
 // Package mask finds known secrets in text, however a program wrote them out,
 // and hides them. A Set says where they are; a Masker replaces them. Both see
-// the same forms: base64 at any alignment, hex, UTF-16, percent and backslash
-// escapes, and text split by colour codes. Guessing at secrets nobody declared
+// the same forms: base64 at any alignment, hex, UTF-16, percent, backslash and
+// HTML escapes, doubled quotes, and text split by colour codes. Guessing at secrets nobody declared
 // is the job of the leak rules.
 package mask
 
@@ -54,7 +54,11 @@ func (m *Masker) Add(label, secret string) {
 		m.starts = map[[shortestPiece]byte][]needle{}
 	}
 	placeholder := opening + label + ">"
-	for _, n := range needles(len(m.placeholders), secret, shortestPiece) {
+	all := needles(len(m.placeholders), secret, shortestPiece)
+	if len(secret) >= headSize { // as in a host name or a heading, where little of it is lost
+		all = append(all, needle{strings.ToLower(secret), len(m.placeholders), ""}, needle{strings.ToUpper(secret), len(m.placeholders), ""})
+	}
+	for _, n := range all {
 		if m.set.add(n) && len(n.text) > shortestPiece {
 			start := [shortestPiece]byte([]byte(n.text[:shortestPiece]))
 			m.starts[start] = append(m.starts[start], n)

@@ -12,7 +12,9 @@ const (
 	headSize = 8
 	gramSize = 4
 	stride   = headSize - gramSize + 1
-	gramBits = 16
+	// The filter has this many bits or more for each head, so that few places get past it.
+	filterBitsPerHead = 256
+	smallestFilter    = 1 << 16
 )
 
 // A Match is one occurrence of a secret.
@@ -27,9 +29,9 @@ type Match struct {
 type Set struct {
 	needles map[string]needle
 	longest int
-	grams   *[1 << gramBits / 8]byte // a bit for the hash of each gram in a head
-	lengths map[uint64][]int         // of the needles with this head
-	short   *[256]uint8              // by first byte, a bit for each length below headSize
+	filter  filter           // of each head, and each gram in one
+	lengths map[uint64][]int // of the needles with this head
+	short   *[256]uint8      // by first byte, a bit for each length below headSize
 }
 
 // NewSet returns the set of the given secrets. A whole line of a secret that
@@ -54,7 +56,7 @@ func (s *Set) add(n needle) bool {
 	}
 	if s.needles == nil {
 		s.needles, s.lengths = map[string]needle{}, map[uint64][]int{}
-		s.grams = new([1 << gramBits / 8]byte)
+		s.filter = make(filter, smallestFilter/8)
 	}
 	s.needles[n.text] = n
 	s.longest = max(s.longest, len(n.text))
@@ -69,14 +71,39 @@ func (s *Set) add(n needle) bool {
 	if !slices.Contains(s.lengths[head], len(n.text)) {
 		s.lengths[head] = append(s.lengths[head], len(n.text))
 	}
-	for i := range stride {
-		h := hash(uint32(head >> (8 * i)))
-		s.grams[h/8] |= 1 << (h % 8)
+	if s.filter.addHead(head); len(s.lengths)*filterBitsPerHead > 8*len(s.filter) {
+		s.filter = make(filter, 4*len(s.filter))
+		for head := range s.lengths {
+			s.filter.addHead(head)
+		}
 	}
 	return true
 }
 
-func hash(gram uint32) uint32 { return gram * 0x9e3779b1 >> (32 - gramBits) }
+// A filter has a bit for the hash of each number put in it. Its length is a power of two.
+type filter []byte
+
+func (f filter) addHead(head uint64) {
+	f.add(head)
+	for i := range stride {
+		f.add(uint64(uint32(head >> (8 * i))))
+	}
+}
+
+func (f filter) place(x uint64) (index uint64, bit byte) {
+	h := x * 0x9e3779b97f4a7c15
+	return h >> 32 & uint64(len(f)-1), 1 << (h >> 61)
+}
+
+func (f filter) add(x uint64) {
+	index, bit := f.place(x)
+	f[index] |= bit
+}
+
+func (f filter) mayHold(x uint64) bool {
+	index, bit := f.place(x)
+	return f[index]&bit != 0
+}
 
 // Find returns the occurrences in text, in order. Those of different secrets
 // may overlap.
@@ -122,8 +149,10 @@ func (s *Set) search(found []Match, v *View, from, to int) []Match {
 	if len(s.lengths) > 0 {
 		for at := s.nextGram(text, 0); at >= 0; at = s.nextGram(text, at+stride) {
 			for start := max(0, at-stride+1); start <= min(at, len(text)-headSize); start++ {
-				for _, size := range s.lengths[binary.LittleEndian.Uint64(text[start:])] {
-					try(start, size)
+				if head := binary.LittleEndian.Uint64(text[start:]); s.filter.mayHold(head) {
+					for _, size := range s.lengths[head] {
+						try(start, size)
+					}
 				}
 			}
 		}
@@ -141,9 +170,9 @@ func (s *Set) search(found []Match, v *View, from, to int) []Match {
 }
 
 func (s *Set) nextGram(text []byte, at int) int {
-	grams := s.grams
+	f := s.filter
 	for ; at+gramSize <= len(text); at += stride {
-		if h := hash(binary.LittleEndian.Uint32(text[at : at+gramSize])); grams[h/8]&(1<<(h%8)) != 0 {
+		if f.mayHold(uint64(binary.LittleEndian.Uint32(text[at : at+gramSize]))) {
 			return at
 		}
 	}

@@ -87,7 +87,7 @@ func (r *Recorder) Conclude(run *report.Run) (*Record, error) {
 	return r.Finish(run.Mask)
 }
 
-// Finish writes the folder and returns its record, with mask applied to both.
+// Finish writes the folder and returns its record, with mask applied to their text.
 // run.json is replaced last, so a folder whose record says so is complete.
 func (r *Recorder) Finish(mask func(string) string) (*Record, error) {
 	r.mu.Lock()
@@ -105,7 +105,7 @@ func (r *Recorder) Finish(mask func(string) string) (*Record, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.files)) {
-		if err := r.write(safeName(mask(name)), mask(r.files[name]), os.O_EXCL); err != nil {
+		if err := r.write(name, mask(r.files[name]), os.O_EXCL); err != nil {
 			return nil, err
 		}
 	}

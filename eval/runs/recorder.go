@@ -97,10 +97,11 @@ func (r *Recorder) Exit(stage string, code int) {
 	r.change(func() { r.record.ExitCodes[stage] = code })
 }
 
-// File keeps a file under a name with slashes, such as "raw/app/osv.json". If
-// another step took the name, a number is added to it.
+// File keeps a file under a name with slashes, such as "raw/app/osv.json", whose
+// parts from the plan must be masked. If another step took the name, a number is added to it.
 func (r *Recorder) File(name, content string) {
 	r.change(func() {
+		name = safeName(name)
 		free := name
 		for n := 2; ; n++ {
 			if _, taken := r.files[free]; !taken {

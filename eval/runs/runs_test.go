@@ -148,8 +148,8 @@ func TestFolderAfterStoredRun(t *testing.T) {
 	if got := value.JSON(r.PreviousFigures("contract.notes").Get("queries")); got != `{"milk":0.5}` {
 		t.Errorf("previous figures: got %s", got)
 	}
-	r.File("raw/hush.txt", "hush")
-	r.File("raw/hush.txt", "again")
+	r.File("raw/<secret>.txt", "hush")
+	r.File("raw/|secret|.txt", "again")
 	r.Results(&report.Run{Results: []*report.Result{{
 		ID: "contract.notes", Status: report.Passed,
 		Details: &report.Details{Figures: value.ObjectOf(value.M("median", value.String("9ms")))},

@@ -42,7 +42,7 @@ var (
 	Exponent     = declare("exponent", "size of a number's exponent", Count, 1_000)
 	Data         = declare("data", "size of a data file, a computed value or one output stream", Bytes, 64<<20)
 	Snapshot     = declare("snapshot", "size of one snapshot, which as indented JSON outgrows its value", Bytes, 256<<20)
-	Report       = declare("report", "size of one JSON report to merge", Bytes, 1<<30)
+	Report       = declare("report", "size of one JSON report to merge, run record or baseline", Bytes, 1<<30)
 	LintTime     = declare("lint_time", "time to load and check the plans", Time, int64(30*time.Second))
 	LintMemory   = declare("lint_memory", "memory to load and check the plans", Bytes, 1<<30)
 	ScriptTime   = declare("script_time", "time that JavaScript may compute in one run of a script", Time, int64(30*time.Second))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -24,7 +25,7 @@ func NoLeak() eval.Kind {
 	return eval.Kind{Check: checkNoLeak, Run: runNoLeak, Schema: lang.Schema{
 		Name: "no_leak", Group: group, Timeout: 10 * time.Minute,
 		Doc: "Searches files and their names for canaries, `sensitive` variables and text shaped like a credential, also in base64, hex, " +
-			"percent and JSON escapes, UTF-16 and between colour codes. What it finds is never shown. A path that it cannot search leaves no verdict.",
+			"percent, JSON and HTML escapes, UTF-16 and between colour codes. What it finds is never shown. A path that it cannot search leaves no verdict.",
 		Example: `no_leak "artifacts" {
   root     = "../artifacts"
   paths    = ["logs", "**/*.json"]
@@ -38,7 +39,7 @@ func NoLeak() eval.Kind {
 			{Name: "exclude", Type: cty.List(cty.String), Doc: "Files, folders and globs to leave out."},
 			{Name: "canaries", Type: cty.List(cty.String), Secret: true, Doc: "Stand-ins for secrets, of 8 characters or more. The first is the rule `canary-1`."},
 			{Name: "rules", Type: cty.List(cty.String), Default: value.Strings(leak.RuleNames()), Doc: "The built-in rules to apply."},
-			{Name: "binary", Type: cty.String, Default: value.String("fail"), OneOf: []string{"fail", "scan"}, Doc: "What to do with a file that holds a NUL byte. `scan` searches its bytes, and unpacks nothing."},
+			{Name: "binary", Type: cty.String, Default: value.String("fail"), OneOf: []string{"fail", "scan"}, Doc: "What to do with a file that holds a NUL byte. `scan` searches its bytes and, if it is gzip, its content."},
 		},
 		Blocks: []lang.Schema{{
 			Name: "rule", Label: "NAME", Doc: "A rule of your own.",
@@ -120,6 +121,11 @@ func runNoLeak(ctx context.Context, b *eval.Block) (eval.Result, error) {
 	scanner, err := leak.New(policy)
 	if err != nil {
 		return eval.Result{}, b.Errorf(blamed(policy), "leak-policy", "%v", err)
+	}
+	for _, secret := range policy.Secrets {
+		if utf8.RuneCountInString(secret.Text) < leak.ShortestCanary {
+			b.Engine().Note(fmt.Sprintf("no_leak does not look for a text of the sensitive %s that is under %d characters long, since it would turn up by chance", secret.Name, leak.ShortestCanary))
+		}
 	}
 	found, err := scanner.Files(ctx, tree)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,9 +13,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"cliplan/lang/limit"
 )
@@ -39,85 +35,86 @@ type Finding struct {
 	Hit
 }
 
-// A file is read in pieces, so memory does not grow with it. A piece comes with
-// some text from either side, and answers for the matches that start in it.
-const (
-	pieceSize  = 512 << 10
-	lookBehind = 256
-	lookAhead  = 32 << 10
-	// escapedSize bounds how many bytes one byte of a canary becomes under escapes.
-	escapedSize = 16
-	// mostWorkers bounds memory; past it, reading is what takes the time.
-	mostWorkers = 8
-)
+// mostWorkers bounds memory and open files; past it, reading is what takes the time.
+const mostWorkers = 8
 
-// A piece is text[from:to] of a file, and later what was found in it.
-type piece struct {
-	file     string
-	text     []byte
-	from, to int
-
-	hits   []Hit
-	waived []int
-	lines  int
-}
-
-// A scan reads files on one goroutine and searches their pieces on several.
+// A scan has readers, which each take a file at a time, and as many workers, which
+// search the pieces of large files.
 type scan struct {
 	*Scanner
 	walk
+	stop     context.CancelCauseFunc
 	ahead    int
 	spare    chan []byte
 	work     chan *piece
 	findings atomic.Int64
 }
 
+// An entry is a selected path, with what reading it gave.
+type entry struct {
+	name     string
+	readings [][]*piece
+	err      error
+}
+
 // Files scans a tree. Its error means that the scan could not go on at all.
 func (s *Scanner) Files(ctx context.Context, tree Tree) (*Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	workers := min(runtime.GOMAXPROCS(0), mostWorkers)
 	sc := &scan{
-		Scanner: s,
-		walk:    walk{Tree: tree, ctx: ctx, show: s.show, isFile: map[string]bool{}},
-		ahead:   max(lookAhead, escapedSize*s.canaries.Longest()),
-		spare:   make(chan []byte, 2*workers+2),
-		work:    make(chan *piece, 2*workers),
+		Scanner: s, stop: stop,
+		walk:  walk{Tree: tree, ctx: ctx, show: s.show, isFile: map[string]bool{}},
+		ahead: max(lookAhead, escapedSize*s.canaries().Longest()),
 	}
 	if err := sc.list(); err != nil {
 		return nil, err
 	}
+	entries := make([]entry, len(sc.isFile))
+	for i, name := range slices.Sorted(maps.Keys(sc.isFile)) {
+		entries[i].name = name
+	}
+	if sc.readAll(entries); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	r := &Report{Bytes: sc.bytes, Waived: make([]int, len(s.waivers))}
+	for _, e := range entries {
+		if s.addTo(r, e.name, e.readings); e.err == errBinary {
+			sc.problem(e.name, "%v", e.err)
+		} else if e.err != nil {
+			sc.unreadable(e.name, e.err)
+		}
+	}
+	r.Problems = sc.problems
+	slices.Sort(r.Paths) // as they are spelt
+	return r, nil
+}
+
+func (sc *scan) readAll(entries []entry) {
+	workers := min(runtime.GOMAXPROCS(0), mostWorkers)
+	// A reader takes its next buffer before it lets one go, so there must be more buffers than readers.
+	sc.spare, sc.work = make(chan []byte, 2*workers+2), make(chan *piece, 2*workers)
 	for range cap(sc.spare) {
 		sc.spare <- nil
 	}
-	var searching sync.WaitGroup
+	var reading, searching sync.WaitGroup
+	var taken atomic.Int64
 	for range workers {
 		searching.Go(func() {
 			for p := range sc.work {
-				if err := sc.search(p); err != nil {
-					stop(err)
+				sc.search(p)
+			}
+		})
+		reading.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(entries) && sc.ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				if e := &entries[i]; sc.isFile[e.name] {
+					e.readings, e.err = sc.read(e.name)
 				}
 			}
 		})
 	}
-	names := slices.Sorted(maps.Keys(sc.isFile))
-	readings := make([][][]*piece, len(names))
-	for i, name := range names {
-		if sc.isFile[name] && ctx.Err() == nil {
-			readings[i] = sc.read(name)
-		}
-	}
+	reading.Wait()
 	close(sc.work)
 	searching.Wait()
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	r := &Report{Bytes: sc.bytes, Waived: make([]int, len(s.waivers)), Problems: sc.problems}
-	for i, name := range names {
-		s.addTo(r, name, readings[i])
-	}
-	slices.Sort(r.Paths) // as they are spelt
-	return r, nil
 }
 
 func (sc *scan) list() error {
@@ -152,68 +149,15 @@ func (s *Scanner) show(name string) string {
 	return fmt.Sprintf("[sensitive-path-%x]", digest[:6])
 }
 
-// read hands a file to the workers, and returns the pieces of each reading of it.
-func (sc *scan) read(name string) (readings [][]*piece) {
-	file, err := os.Open(sc.abs(name))
-	if err != nil {
-		sc.unreadable(name, err)
-		return nil
-	}
-	defer file.Close()
-	var mark [2]byte
-	file.ReadAt(mark[:], 0) // an error will come again below
-	if mark != [2]byte{0xff, 0xfe} && mark != [2]byte{0xfe, 0xff} {
-		return [][]*piece{sc.split(name, file, sc.Binary)}
-	}
-	// The bytes of UTF-16 text are searched too, for what another program appended.
-	decoded := transform.NewReader(io.NewSectionReader(file, 0, 1<<62), unicode.BOMOverride(transform.Nop))
-	return [][]*piece{sc.split(name, decoded, sc.Binary), sc.split(name, file, true)}
-}
-
-func (sc *scan) split(name string, r io.Reader, binary bool) (pieces []*piece) {
-	buffer, held, from := sc.buffer(), 0, 0
-	for {
-		n, err := io.ReadFull(r, buffer[held:])
-		last := err == io.EOF || err == io.ErrUnexpectedEOF
-		switch {
-		case err != nil && !last:
-			sc.unreadable(name, err)
-		case !binary && bytes.IndexByte(buffer[held:held+n], 0) >= 0:
-			sc.problem(name, `is a binary file (it holds a NUL byte); exclude it, or set binary to "scan"`)
-		case sc.ctx.Err() == nil:
-			p := &piece{file: name, text: buffer[:held+n], from: from, to: held + n}
-			if pieces = append(pieces, p); last {
-				sc.work <- p
-				return pieces
-			}
-			p.to -= sc.ahead
-			buffer = sc.buffer()
-			held, from = copy(buffer, p.text[p.to-lookBehind:]), lookBehind
-			sc.work <- p
-			continue
-		}
-		sc.spare <- buffer
-		return pieces
-	}
-}
-
-func (sc *scan) buffer() []byte {
-	if b := <-sc.spare; b != nil {
-		return b[:cap(b)]
-	}
-	return make([]byte, max(pieceSize, 2*sc.ahead)+sc.ahead)
-}
-
-func (sc *scan) search(p *piece) error {
+func (sc *scan) search(p *piece) {
 	p.hits, p.waived = sc.hits(p.file, p.text, p.from, p.to)
 	p.hits = slices.Clone(onePerLine(p.hits))
 	p.lines = bytes.Count(p.text[p.from:p.to], newline)
 	sc.spare <- p.text
 	p.text = nil
 	if sc.findings.Add(int64(len(p.hits))) > limit.LeakFindings.Max {
-		return limit.LeakFindings.Exceeded("with " + sc.Scanner.show(p.file) + ", the number of findings")
+		sc.stop(limit.LeakFindings.Exceeded("with " + sc.Scanner.show(p.file) + ", the number of findings"))
 	}
-	return nil
 }
 
 func (s *Scanner) addTo(r *Report, name string, readings [][]*piece) {

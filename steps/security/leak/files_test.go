@@ -1,6 +1,7 @@
 package leak
 
 import (
+	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,7 +52,12 @@ func TestFiles(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Њ\r\n" + canary + "\r\n+15550100199\r\n")
 	named := "named/" + canary + ".txt"
 	hidden := "[sensitive-path-" + digest(named)[:12] + "]"
+	var packed strings.Builder
+	packer := gzip.NewWriter(&packed)
+	fmt.Fprint(packer, strings.Repeat("ok\n", 99), canary)
+	packer.Close()
 	root := plant(t, map[string]string{
+		"old.gz": packed.String(), "cut.gz": packed.String()[:packed.Len()-6],
 		"logs/a.log": "ok\n" + canary, "logs/deep/b.json": "{}", "[id].txt": "ok", named: "ok",
 		"wide.txt": wide, "mixed.txt": "\xff\xfea\x00" + canary, "blob.bin": "\x00" + canary,
 		"links/file": "-> ../wide.txt", "links/dir": "-> ../logs", "links/c.json": "{}",
@@ -72,6 +78,7 @@ func TestFiles(t *testing.T) {
 		{"appended to UTF-16", Tree{Paths: []string{"mixed.txt"}}, []string{"mixed.txt:1 canary-1", "mixed.txt"}},
 		{"binary", Tree{Paths: []string{"*.bin"}}, []string{`blob.bin is a binary file (it holds a NUL byte); exclude it, or set binary to "scan"`, "blob.bin"}},
 		{"binary, opted in", Tree{Paths: []string{"*.bin"}, Binary: true}, []string{"blob.bin:1 canary-1", "blob.bin"}},
+		{"gzip", Tree{Paths: []string{"*.gz"}, Binary: true}, []string{"cut.gz:100 canary-1", "old.gz:100 canary-1", "cut.gz old.gz"}},
 		{"missing", Tree{Paths: []string{"nope", "*.nope", "nope/*", "../x"}}, []string{"nope does not exist", "*.nope matches nothing", "nope/* matches nothing", "../x is not under the root", ""}},
 		{"symlinks", Tree{Paths: []string{"links/file", "links/dir/a.log"}}, []string{"links/file " + isLink, "links/dir " + isLink, "links/file"}},
 		{"symlink in a glob's way", Tree{Paths: []string{"**/*.json"}}, []string{"links/dir " + isLink, "links/c.json logs/deep/b.json"}},
@@ -83,6 +90,17 @@ func TestFiles(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestOwnPatterns(t *testing.T) {
+	root := plant(t, map[string]string{"f": "\ufeffid=1\r\nx id=2\r\nCUST-7\r\ncust_7\r\n", "g": "cu\u017ft-7"})
+	r, err := scanner(t, Policy{Patterns: []Pattern{{"id", `^id=\d$`}, {"customer", `(?i)cust-\d`}}}).Files(t.Context(), Tree{Root: root, Paths: []string{"."}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]Finding{{"f", Hit{Rule: "id", Line: 1}}, {"f", Hit{Rule: "customer", Line: 3}}, {"g", Hit{Rule: "customer", Line: 1}}}, r.Findings); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"cliplan/eval/mask"
@@ -63,14 +64,15 @@ type Scanner struct {
 	names    []string // of all rules: the built-in ones, the patterns, the canaries
 	shapes   shapes
 	patterns []pattern
-	canaries *mask.Set
+	canaries func() *mask.Set // not made for a policy that is only checked
 	declared []string
 	waivers  []Waiver
+	waiving  map[[sha256.Size]byte][]int // the waivers of each digest
 }
 
 // New checks a policy and prepares it.
 func New(p Policy) (*Scanner, error) {
-	s := &Scanner{names: RuleNames(), declared: slices.Clone(p.Canaries), waivers: p.Waivers}
+	s := &Scanner{names: RuleNames(), declared: slices.Clone(p.Canaries), waivers: p.Waivers, waiving: map[[sha256.Size]byte][]int{}}
 	for _, name := range p.Rules {
 		rule := slices.Index(s.names, name)
 		if rule < 0 {
@@ -99,11 +101,13 @@ func New(p Policy) (*Scanner, error) {
 			s.names, s.declared = append(s.names, secret.Name), append(s.declared, secret.Text)
 		}
 	}
-	if s.canaries = mask.NewSet(s.declared...); len(p.Rules)+len(p.Patterns)+len(s.declared) == 0 {
+	s.canaries = sync.OnceValue(func() *mask.Set { return mask.NewSet(s.declared...) })
+	if len(p.Rules)+len(p.Patterns)+len(s.declared) == 0 {
 		return nil, fmt.Errorf("there is nothing to look for: give a rule or a canary")
 	}
-	for _, w := range p.Waivers {
-		if digest, err := hex.DecodeString(w.SHA256); err != nil || len(digest) != sha256.Size {
+	for i, w := range p.Waivers {
+		digest, err := hex.DecodeString(w.SHA256)
+		if err != nil || len(digest) != sha256.Size {
 			return nil, fmt.Errorf("a waiver's sha256 must be 64 hex digits: the hash of the text, not the text")
 		}
 		if w.Rule != "" && !slices.Contains(s.names, w.Rule) {
@@ -112,6 +116,8 @@ func New(p Policy) (*Scanner, error) {
 		if err := CheckGlob(w.File); err != nil {
 			return nil, err
 		}
+		key := [sha256.Size]byte(digest)
+		s.waiving[key] = append(s.waiving[key], i)
 	}
 	return s, nil
 }
@@ -160,7 +166,7 @@ func (s *Scanner) matches(text []byte) []match {
 				p.find(v.Text, from, to, len(s.shapes)+i, add)
 			}
 		}
-		canaries = s.canaries.Append(canaries, v)
+		canaries = s.canaries().Append(canaries, v)
 	})
 	for _, c := range canaries {
 		all = append(all, match{len(s.shapes) + len(s.patterns) + c.Secret, c.Start, c.End, c.Encoding, s.declared[c.Secret]})
@@ -184,8 +190,8 @@ func (s *Scanner) hits(file string, text []byte, from, to int) (hits []Hit, waiv
 		from = m.start
 		digest := sha256.Sum256([]byte(m.text))
 		hit := Hit{s.names[m.rule], line, m.encoding, hex.EncodeToString(digest[:])}
-		if i := slices.IndexFunc(s.waivers, func(w Waiver) bool { return w.covers(file, hit) }); i >= 0 {
-			waived = append(waived, i)
+		if i := slices.IndexFunc(s.waiving[digest], func(w int) bool { return s.waivers[w].covers(file, hit) }); i >= 0 {
+			waived = append(waived, s.waiving[digest][i])
 			continue
 		}
 		const guessable = 16
@@ -200,7 +206,7 @@ func (s *Scanner) hits(file string, text []byte, from, to int) (hits []Hit, waiv
 var newline = []byte{'\n'}
 
 func (w Waiver) covers(file string, hit Hit) bool {
-	return strings.EqualFold(w.SHA256, hit.SHA256) && cmp.Or(w.Rule, hit.Rule) == hit.Rule && (w.File == "" || under(w.File, file))
+	return cmp.Or(w.Rule, hit.Rule) == hit.Rule && (w.File == "" || under(w.File, file))
 }
 
 func onePerLine(hits []Hit) []Hit {

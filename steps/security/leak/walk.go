@@ -21,7 +21,7 @@ type Tree struct {
 	Root    string
 	Paths   []string // files, folders and globs under Root
 	Exclude []string // likewise
-	Binary  bool     // scan a file that holds a NUL byte, instead of refusing it
+	Binary  bool     // scan a file that holds a NUL byte, instead of refusing it, and unpack gzip
 }
 
 // CheckGlob refuses a malformed glob.
