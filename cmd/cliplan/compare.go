@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -64,9 +65,11 @@ func compareFolders(files *lang.Files, args []string) (*runs.Comparison, error) 
 	}
 	var records [2]*runs.Record
 	var errs [2]error
+	var reading sync.WaitGroup
 	for i, dir := range args[len(args)-2:] {
-		records[i], errs[i] = scanner.ReadRun(files, dir)
+		reading.Go(func() { records[i], errs[i] = scanner.ReadRun(files, dir) })
 	}
+	reading.Wait()
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (m *Masker) Mask(text string) string {
 	defer m.mu.RUnlock()
 	var out strings.Builder
 	out.Grow(len(text))
-	for rest := []byte(text); len(rest) > 0; {
+	for rest := bytesOf(text); len(rest) > 0; {
 		start, end := m.nextPlaceholder(rest)
 		m.hide(&out, rest[:start])
 		out.Write(rest[start:end])

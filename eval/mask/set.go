@@ -112,7 +112,7 @@ func (s *Set) Find(text string) []Match {
 		return nil
 	}
 	var found []Match
-	Decode([]byte(text), func(v *View) { found = s.Append(found, v) })
+	Decode(bytesOf(text), func(v *View) { found = s.Append(found, v) })
 	sortMatches(found)
 	// One occurrence is met in several views and by several needles.
 	kept, last := found[:0], map[int]int{}

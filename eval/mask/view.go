@@ -3,8 +3,10 @@ package mask
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"sort"
 	"sync"
+	"unsafe"
 )
 
 // A View is a text as it was written, or with one more layer of escapes undone.
@@ -54,6 +56,9 @@ func Decode(text []byte, visit func(*View)) {
 	all[0].Text = nil
 	spareViews.Put(all)
 }
+
+// bytesOf spares a copy of text, for Decode, which only reads.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // Source returns where Text[start:end], which is not empty, stands in the text
 // as it was written.
@@ -126,6 +131,9 @@ func (v *View) undo(l *layer, parent *View) {
 		if e.end == 0 {
 			at++
 			continue
+		}
+		if len(edits) == 0 { // no escape is shorter than what it stands for
+			out, edits = slices.Grow(out, len(text)), slices.Grow(edits, bytes.Count(text[at:], []byte{l.trigger}))
 		}
 		out = append(out, text[copied:e.start]...)
 		to := len(out)

@@ -13,9 +13,9 @@ import (
 // A Comparison sorts the observations of two runs. Each list is in order of id.
 // Fixed and Unchecked hold the earlier run's observations, the rest the later run's.
 type Comparison struct {
-	New, Fixed, CameBack, Unchanged []Observation
+	New, Fixed, CameBack, Unchanged []*Observation
 	// Unchecked were skipped in the later run, which does not make them fixed.
-	Unchecked []Observation
+	Unchecked []*Observation
 	Figures   []Change
 }
 
@@ -85,7 +85,7 @@ func difference(a, b *Record, byContent bool) *Comparison {
 	p := pairing{before: distinct(a.Observations), after: distinct(b.Observations), byContent: byContent}
 	// Content goes before id, because a finding can move onto the line, and so
 	// take the id, that another has just left.
-	for _, key := range []func(*Observation) string{bySameInAll, byFingerprint, byID} {
+	for _, key := range []func(*Observation) pairKey{bySameInAll, byFingerprint, byID} {
 		p.pair(key, key, math.MaxInt)
 	}
 	byLine := func(x, y *Observation) int { return x.Line - y.Line }
@@ -95,19 +95,33 @@ func difference(a, b *Record, byContent bool) *Comparison {
 	p.pair(bySiteAlone, bySite, nearby)
 	p.pair(bySite, bySiteAlone, nearby)
 
-	skipped, ids, fingerprints := setOf(b.Skipped), setOf(a.Known), setOf(a.KnownFingerprints)
+	skipped, ids, fingerprints := setOf(b.Skipped), map[string]bool{}, map[string]bool{}
+	for _, o := range p.after {
+		ids[o.ID], fingerprints[o.Fingerprint] = false, false
+	}
+	mark := func(set map[string]bool, key string, gone bool) {
+		if _, asked := set[key]; asked {
+			set[key] = gone
+		}
+	}
+	for _, id := range a.Known {
+		mark(ids, id, true)
+	}
+	for _, fingerprint := range a.KnownFingerprints {
+		mark(fingerprints, fingerprint, true)
+	}
 	// What the earlier run still had has not come back: one more like it is new.
 	for _, o := range a.Observations {
-		delete(ids, o.ID)
-		delete(fingerprints, o.Fingerprint)
+		mark(ids, o.ID, false)
+		mark(fingerprints, o.Fingerprint, false)
 	}
 	unchecked, fixed := split(p.before, func(o *Observation) bool { return skipped[o.ID] })
 	back, fresh := split(p.after, func(o *Observation) bool { return ids[o.ID] || fingerprints[o.Fingerprint] })
-	list := func(observations []*Observation) []Observation {
-		slices.SortFunc(observations, byOrderOfID)
-		return copies(observations)
+	c := &Comparison{append(fresh, p.changed...), fixed, back, p.same, unchecked, changes(a, b)}
+	for _, list := range [][]*Observation{c.New, c.Fixed, c.CameBack, c.Unchanged, c.Unchecked} {
+		slices.SortFunc(list, byOrderOfID)
 	}
-	return &Comparison{list(append(fresh, p.changed...)), list(fixed), list(back), list(p.same), list(unchecked), changes(a, b)}
+	return c
 }
 
 func split(observations []*Observation, test func(*Observation) bool) (yes, no []*Observation) {
@@ -121,20 +135,22 @@ func split(observations []*Observation, test func(*Observation) bool) (yes, no [
 	return yes, no
 }
 
-// The keys by which observations are paired. An empty one pairs with nothing.
-func bySameInAll(o *Observation) string   { return o.Fingerprint + o.ID }
-func byFingerprint(o *Observation) string { return o.Fingerprint }
-func byID(o *Observation) string          { return o.ID }
-func bySite(o *Observation) string {
+// A pairKey is what two observations must share to be paired. An empty one pairs with nothing.
+type pairKey [2]string
+
+func bySameInAll(o *Observation) pairKey   { return pairKey{o.Fingerprint, o.ID} }
+func byFingerprint(o *Observation) pairKey { return pairKey{o.Fingerprint} }
+func byID(o *Observation) pairKey          { return pairKey{o.ID} }
+func bySite(o *Observation) pairKey {
 	if o.Line == 0 || o.Rule == "" {
-		return ""
+		return pairKey{}
 	}
-	return Key(o.Repo, o.Tool, o.Rule, o.File)
+	return pairKey{o.Repo + "\x00" + o.Tool + "\x00" + o.Rule, o.File}
 }
 
-func bySiteAlone(o *Observation) string {
+func bySiteAlone(o *Observation) pairKey {
 	if o.Fingerprint != "" {
-		return ""
+		return pairKey{}
 	}
 	return bySite(o)
 }
@@ -162,28 +178,33 @@ func (p *pairing) isNews(earlier, o *Observation) bool {
 
 // pair takes out the observations with equal keys that are at most reach lines
 // apart. For a reach to matter, both lists must be in order of line.
-func (p *pairing) pair(keyBefore, keyAfter func(*Observation) string, reach int) {
+func (p *pairing) pair(keyBefore, keyAfter func(*Observation) pairKey, reach int) {
 	if len(p.before) == 0 || len(p.after) == 0 {
 		return
 	}
-	waiting := make(map[string][]int, len(p.before))
-	for i, o := range p.before {
-		if k := keyBefore(o); k != "" {
-			waiting[k] = append(waiting[k], i)
+	// Those with one key wait in a queue: its first is at first[key], and each one's follower in next.
+	first, next := make(map[pairKey]int, len(p.before)), make([]int, len(p.before))
+	const nobody = -1
+	for i, o := range slices.Backward(p.before) {
+		if k := keyBefore(o); k != (pairKey{}) {
+			follower, ok := first[k]
+			if first[k], next[i] = i, follower; !ok {
+				next[i] = nobody
+			}
 		}
 	}
 	p.after = slices.DeleteFunc(p.after, func(o *Observation) bool {
 		k := keyAfter(o)
-		queue := waiting[k]
-		for len(queue) > 0 && o.Line-p.before[queue[0]].Line > reach {
-			queue = queue[1:]
-			waiting[k] = queue
+		i, ok := first[k]
+		for ok && i != nobody && o.Line-p.before[i].Line > reach {
+			i = next[i]
+			first[k] = i
 		}
-		if len(queue) == 0 || p.before[queue[0]].Line-o.Line > reach {
+		if !ok || i == nobody || p.before[i].Line-o.Line > reach {
 			return false
 		}
-		earlier := p.before[queue[0]]
-		waiting[k], p.before[queue[0]] = queue[1:], nil
+		earlier := p.before[i]
+		first[k], p.before[i] = next[i], nil
 		if p.isNews(earlier, o) {
 			p.changed = append(p.changed, o)
 		} else {
@@ -208,7 +229,7 @@ func changes(a, b *Record) (all []Change) {
 }
 
 // IDs returns the ids of observations. The list is never nil, so JSON has it as [].
-func IDs(observations []Observation) []string {
+func IDs(observations []*Observation) []string {
 	ids := make([]string, len(observations))
 	for i, o := range observations {
 		ids[i] = o.ID

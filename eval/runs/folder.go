@@ -42,7 +42,7 @@ func Start(dir, suite, stage string, previous *Record) (*Recorder, error) {
 	// Without this record, what a killed run has written could pass for a legacy folder.
 	unfinished := Record{Suite: suite, StartedAt: r.record.StartedAt, Problems: []string{"it has not finished: it is still going, was killed, or could not write its folder"}}
 	unfinished.Settle(nil)
-	text := value.IndentedJSON(Masked(unfinished, strings.Clone)) + "\n"
+	text := value.JSONFile(Masked(unfinished, strings.Clone))
 	if err := cmp.Or(r.write(recordFile, text, os.O_EXCL), r.write(r.lock(), stage, os.O_EXCL)); err != nil {
 		r.Abandon()
 		return nil, err
@@ -96,8 +96,8 @@ func (r *Recorder) Finish(mask func(string) string) (*Record, error) {
 	added.Settle(nil)
 	r.record.Settle(r.previous)
 	r.record.Complete, r.record.FinishedAt = len(r.record.Problems) == 0, now()
-	text := value.IndentedJSON(Masked(r.record, mask)) + "\n"
-	record, err := parse([]byte(text))
+	text := value.JSONFile(Masked(r.record, mask))
+	record, err := parse(text)
 	if err != nil || r.dir == "" {
 		return record, err
 	}
@@ -160,7 +160,7 @@ func (r *Recorder) scope() string {
 	return out.String()
 }
 
-func (r *Recorder) report(added []Observation, mask func(string) string) string {
+func (r *Recorder) report(added []*Observation, mask func(string) string) string {
 	var out strings.Builder
 	if !r.extends {
 		fmt.Fprintf(&out, "# Report of the run %s\n\nThe observations below come from tools. Each needs human review before it counts as a finding.\n", Code(filepath.Base(r.dir)))
@@ -178,7 +178,7 @@ func (r *Recorder) report(added []Observation, mask func(string) string) string 
 	news := map[string]string{}
 	if r.previous != nil {
 		c := Difference(r.previous, &r.record)
-		for word, list := range map[string][]Observation{"**new** ": c.New, "**came back** ": c.CameBack} {
+		for word, list := range map[string][]*Observation{"**new** ": c.New, "**came back** ": c.CameBack} {
 			for _, o := range list {
 				news[o.ID] = word
 			}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
+	"unsafe"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -22,45 +22,43 @@ func Read(files *lang.Files, dir string) (*Record, error) {
 
 // ReadFile loads a record from a file of any name.
 func ReadFile(files *lang.Files, path string) (*Record, error) {
-	content, err := files.Bytes(path, limit.Report)
+	text, err := files.Text(path, limit.Report)
 	if err != nil {
 		return nil, err
 	}
-	r, err := parse(lang.UTF8(content))
+	r, err := parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a run record: %w", files.Name(path), err)
 	}
 	return r, nil
 }
 
-func parse(text []byte) (*Record, error) {
-	var stored struct {
-		Record
-		Complete *bool `json:"complete"` // to tell false from not there
-	}
-	rest, err := fastjson.Parse(text, &stored, fastjson.DontCopyString)
-	if err != nil || len(rest) > 0 { // the standard decoder is slower, but says where
-		err = json.Unmarshal(text, &stored)
-	}
-	r := stored.Record
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, value.SyntaxErrorAt(string(text), max(0, int(e.Offset)-1), "%v", e)
-	}
-	if r.Schema == 0 {
-		return nil, errors.New(`it has no "schema" number`)
-	} else if r.Schema != Schema { // which would explain a field of another type
-		return nil, fmt.Errorf("its schema is %d, and only %d is understood", r.Schema, Schema)
-	}
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, value.SyntaxErrorAt(string(text), int(e.Offset), "%q cannot be a JSON %s", strings.TrimPrefix(e.Field, "Record."), e.Value)
-	} else if err != nil {
+// parse returns a record whose strings share text's memory.
+func parse(text string) (*Record, error) {
+	// The decoder below has no bound on nesting, and does not say where a mistake is.
+	outline, err := value.JSONOptions{Depth: 1}.Parse(text)
+	if err != nil {
 		return nil, err
 	}
-	if i := slices.Index([]bool{r.Suite == "", r.Observations == nil, r.Known == nil, stored.Complete == nil}, true); i >= 0 {
+	top, _ := outline.(*value.Object)
+	if schema, ok := top.Get("schema").(value.Number); !ok {
+		return nil, errors.New(`it has no "schema" number`)
+	} else if schema.Float() != Schema {
+		return nil, fmt.Errorf("its schema is %s, and only %d is understood", schema, Schema)
+	}
+	var r Record
+	content := unsafe.Slice(unsafe.StringData(text), len(text)) // which is only read
+	if _, err := fastjson.Parse(content, &r, fastjson.DontCopyString); err != nil {
+		if e, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(content, new(Record))); ok {
+			return nil, value.SyntaxErrorAt(text, int(e.Offset), "%q cannot be a JSON %s", e.Field, e.Value)
+		}
+		return nil, err
+	}
+	_, saysComplete := top.Get("complete").(value.Bool)
+	if i := slices.Index([]bool{r.Suite == "", r.Observations == nil, r.Known == nil, !saysComplete}, true); i >= 0 {
 		return nil, fmt.Errorf("it has no %q", [...]string{"suite", "observations", "known", "complete"}[i])
 	}
-	r.Complete = *stored.Complete
-	if slices.ContainsFunc(r.Observations, func(o Observation) bool { return o.ID == "" }) {
+	if slices.ContainsFunc(r.Observations, func(o *Observation) bool { return o == nil || o.ID == "" }) {
 		return nil, errors.New("one of its observations has no id")
 	}
 	return &r, nil

@@ -24,7 +24,7 @@ const recordFile = "run.json"
 type Record struct {
 	Schema       int               `json:"schema"`
 	Suite        string            `json:"suite"`
-	Observations []Observation     `json:"observations"`
+	Observations []*Observation    `json:"observations"`
 	Known        []string          `json:"known"` // ids seen in this run or in one before it
 	Complete     bool              `json:"complete"`
 	Tools        map[string]string `json:"tools,omitzero"`
@@ -39,7 +39,8 @@ type Record struct {
 	Figures           map[string]*value.Object `json:"figures,omitempty"`  // by address
 }
 
-// An Observation is one finding or one failed check. Only its ID is certain to be there.
+// An Observation is one finding or one failed check. Only its ID is certain to be
+// there. Records and comparisons share it, so it is not changed once it is in one.
 type Observation struct {
 	ID       string   `json:"id"`
 	Severity Severity `json:"severity,omitempty"`
@@ -59,7 +60,7 @@ type Observation struct {
 }
 
 // Place returns the repository, file and line, as far as they are known.
-func (o Observation) Place() string {
+func (o *Observation) Place() string {
 	place := strings.Trim(o.Repo+"/"+o.File, "/")
 	if o.Repo == "" {
 		place = o.File
@@ -70,7 +71,7 @@ func (o Observation) Place() string {
 	return place
 }
 
-func (o Observation) places() string {
+func (o *Observation) places() string {
 	if len(o.AlsoIn) == 0 {
 		return o.Place()
 	}
@@ -107,7 +108,7 @@ func (r *Record) Usable(suite string) error {
 // Settle sorts the record's lists, drops what is there twice, and makes known
 // its own observations and all that the earlier record knew, if there is one.
 func (r *Record) Settle(earlier *Record) {
-	r.Schema, r.Observations = Schema, copies(distinct(r.Observations))
+	r.Schema, r.Observations = Schema, distinct(r.Observations)
 	r.learn(r.Observations)
 	if earlier != nil {
 		r.Known = append(r.Known, earlier.Known...)
@@ -125,11 +126,8 @@ func (r *Record) Settle(earlier *Record) {
 
 // distinct returns one observation for each id, in order, and changes none of those
 // given. The first with an id stands for the rest, and has their places in AlsoIn.
-func distinct(observations []Observation) []*Observation {
-	sorted := make([]*Observation, len(observations))
-	for i := range observations {
-		sorted[i] = &observations[i]
-	}
+func distinct(observations []*Observation) []*Observation {
+	sorted := append([]*Observation{}, observations...) // never nil, so JSON has it as []
 	slices.SortStableFunc(sorted, byOrderOfID)
 	all := sorted[:0]
 	for len(sorted) > 0 {
@@ -151,7 +149,7 @@ func merged(same []*Observation) *Observation {
 	first, seen := *same[0], map[[3]string]bool{}
 	first.AlsoIn = slices.Clip(first.AlsoIn)
 	for i, o := range same {
-		place := Observation{File: o.File, Line: o.Line}.Place()
+		place := (&Observation{File: o.File, Line: o.Line}).Place()
 		finding := [3]string{place, o.Message, o.Fingerprint}
 		if i > 0 && !seen[finding] && o.File != "" && o.PartOf == "" {
 			first.AlsoIn = append(first.AlsoIn, place)
@@ -161,15 +159,7 @@ func merged(same []*Observation) *Observation {
 	return &first
 }
 
-func copies(observations []*Observation) []Observation {
-	all := make([]Observation, len(observations))
-	for i, o := range observations {
-		all[i] = *o
-	}
-	return all
-}
-
-func (r *Record) learn(observations []Observation) {
+func (r *Record) learn(observations []*Observation) {
 	for _, o := range observations {
 		if r.Known = append(r.Known, o.ID); o.Fingerprint != "" {
 			r.KnownFingerprints = append(r.KnownFingerprints, o.Fingerprint)
@@ -178,9 +168,9 @@ func (r *Record) learn(observations []Observation) {
 }
 
 // Lines words observations for a reader, one on each line and the gravest first.
-func Lines(observations []Observation) []string {
+func Lines(observations []*Observation) []string {
 	sorted := slices.Clone(observations)
-	slices.SortStableFunc(sorted, func(a, b Observation) int { return b.Severity.rank() - a.Severity.rank() })
+	slices.SortStableFunc(sorted, func(a, b *Observation) int { return b.Severity.rank() - a.Severity.rank() })
 	lines := make([]string, len(sorted))
 	for i, o := range sorted {
 		if o.Tool == "" {

@@ -69,7 +69,7 @@ func (r *Recorder) PreviousFigures(address string) *value.Object {
 }
 
 // Observe keeps findings.
-func (r *Recorder) Observe(found ...Observation) {
+func (r *Recorder) Observe(found ...*Observation) {
 	r.change(func() { r.record.Observations = append(r.record.Observations, found...) })
 }
 

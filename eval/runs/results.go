@@ -82,7 +82,7 @@ func (r *Recorder) result(id string, result *report.Result) {
 	case report.Skipped:
 		r.change(func() { r.record.Skipped = append(r.record.Skipped, id) })
 	case report.Failed:
-		o := Observation{ID: id, File: result.Range.Filename, Line: result.Range.Start.Line}
+		o := &Observation{ID: id, File: result.Range.Filename, Line: result.Range.Start.Line}
 		if len(result.Failures) > 0 {
 			o.Message = result.Failures[0].Message
 		}

@@ -18,7 +18,7 @@ import (
 	"cliplan/lang/value"
 )
 
-func record(earlier *Record, found ...Observation) *Record {
+func record(earlier *Record, found ...*Observation) *Record {
 	r := &Record{Suite: "s", Complete: true, Observations: found}
 	r.Settle(earlier)
 	return r
@@ -29,10 +29,10 @@ func summary(c *Comparison) string {
 }
 
 func TestDifference(t *testing.T) {
-	at := func(line int, fingerprint string) Observation {
-		return Observation{ID: fmt.Sprint(line), Rule: "r", File: "f", Line: line, Fingerprint: fingerprint}
+	at := func(line int, fingerprint string) *Observation {
+		return &Observation{ID: fmt.Sprint(line), Rule: "r", File: "f", Line: line, Fingerprint: fingerprint}
 	}
-	in := func(file string) Observation { return Observation{ID: "flaw", File: file} }
+	in := func(file string) *Observation { return &Observation{ID: "flaw", File: file} }
 	for _, tc := range []struct {
 		name string
 		a, b *Record
@@ -59,7 +59,7 @@ func TestDifference(t *testing.T) {
 
 func TestReplacedInPlace(t *testing.T) {
 	with := func(fingerprint string) *Record {
-		return record(nil, Observation{ID: "1", File: "f", Fingerprint: fingerprint})
+		return record(nil, &Observation{ID: "1", File: "f", Fingerprint: fingerprint})
 	}
 	if got, want := summary(Difference(with("x"), with("y"))), "new [] fixed [] back [] same [1]"; got != want {
 		t.Errorf("between runs: got %s, want %s", got, want)
@@ -75,11 +75,11 @@ func TestBareIDsCompareAsSets(t *testing.T) {
 		var last, before *Record
 		for i := range sets {
 			sets[i] = rapid.SliceOf(rapid.StringMatching(`[a-f]`)).Draw(t, "ids")
-			var found []Observation
+			var found []*Observation
 			for _, id := range sets[i] {
-				found = append(found, Observation{ID: id})
+				found = append(found, &Observation{ID: id})
 			}
-			stored, err := parse([]byte(value.JSON(Masked(record(last, found...), strings.Clone))))
+			stored, err := parse(value.JSON(Masked(record(last, found...), strings.Clone)))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -87,7 +87,7 @@ func TestBareIDsCompareAsSets(t *testing.T) {
 		}
 		var want Comparison
 		for _, id := range strings.Split("abcdef", "") {
-			switch o, known, inA, inB := (Observation{ID: id}), slices.Contains(sets[0], id), slices.Contains(sets[1], id), slices.Contains(sets[2], id); {
+			switch o, known, inA, inB := (&Observation{ID: id}), slices.Contains(sets[0], id), slices.Contains(sets[1], id), slices.Contains(sets[2], id); {
 			case inA && inB:
 				want.Unchanged = append(want.Unchanged, o)
 			case inA:
@@ -124,10 +124,14 @@ func TestParseRefuses(t *testing.T) {
 		`[]`:                        `no "schema" number`,
 		`{"schema":2}`:              "its schema is 2",
 		`{"schema":1,` + rest + `}`: `it has no "observations"`,
-		`{"schema":1,"observations":[{}],` + rest + `}`: "has no id",
-		`{"schema":1,"observations":"x",` + rest + `}`:  `"observations" cannot be a JSON string`,
+		`{"schema":1,"observations":[{}],` + rest + `}`:   "has no id",
+		`{"schema":1,"observations":[null],` + rest + `}`: "has no id",
+		`{"schema":1,"observations":[],` + rest + `} {}`:  "line 1",
+		`{"schema":1,"observations":[],` + rest:           "line 1",
+		`{"schema":1,"x":` + strings.Repeat("[", 200_000): "past the nesting limit",
+		`{"schema":1,"observations":"x",` + rest + `}`:    `"observations" cannot be a JSON string`,
 	} {
-		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -213,7 +217,7 @@ func TestUnwrittenFolderIsIncomplete(t *testing.T) {
 }
 
 func TestShortSecretLeavesTheFormatAlone(t *testing.T) {
-	r := Record{Schema: 1, Suite: "agent", Observations: []Observation{{ID: "one", Severity: "medium"}}, Known: []string{}, ExitCodes: map[string]int{"one": 1}}
+	r := Record{Schema: 1, Suite: "agent", Observations: []*Observation{{ID: "one", Severity: "medium"}}, Known: []string{}, ExitCodes: map[string]int{"one": 1}}
 	got := value.JSON(Masked(r, strings.NewReplacer("e", "*").Replace))
 	if want := `{"schema":1,"suite":"agent","observations":[{"id":"on*","severity":"medium"}],"known":[],"complete":false,"exitCodes":{"on*":1}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -224,7 +228,7 @@ func FuzzParse(f *testing.F) {
 	stored, _ := os.ReadFile("testdata/stored/run.json")
 	f.Add(string(stored))
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, err := parse([]byte(text)); err == nil {
+		if r, err := parse(text); err == nil {
 			if c := Difference(r, r); len(c.New)+len(c.Fixed)+len(c.CameBack) > 0 {
 				t.Fatalf("a run differs from itself: %s", summary(c))
 			}
@@ -233,7 +237,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestGraverThanWhenAccepted(t *testing.T) {
-	rated := func(s Severity) *Record { return record(nil, Observation{ID: "flaw", Severity: s}) }
+	rated := func(s Severity) *Record { return record(nil, &Observation{ID: "flaw", Severity: s}) }
 	for _, tc := range []struct {
 		before, after Severity
 		want          int

@@ -13,8 +13,8 @@ import (
 func Classes() []string { return []string{"new", "fixed", "cameBack", "unchanged"} }
 
 // Class returns the list of that name.
-func (c *Comparison) Class(name string) []Observation {
-	return [...][]Observation{c.New, c.Fixed, c.CameBack, c.Unchanged}[slices.Index(Classes(), name)]
+func (c *Comparison) Class(name string) []*Observation {
+	return [...][]*Observation{c.New, c.Fixed, c.CameBack, c.Unchanged}[slices.Index(Classes(), name)]
 }
 
 // Value returns the ids of each class, and what else there is to tell.
@@ -43,8 +43,8 @@ func (c *Comparison) String() string {
 }
 
 // Whole returns one observation for each finding, leaving out the further ids that some have.
-func Whole(observations []Observation) []Observation {
-	return slices.DeleteFunc(slices.Clone(observations), func(o Observation) bool { return o.PartOf != "" })
+func Whole(observations []*Observation) []*Observation {
+	return slices.DeleteFunc(slices.Clone(observations), func(o *Observation) bool { return o.PartOf != "" })
 }
 
 // WriteText lists what changed, for a reader.
@@ -73,6 +73,6 @@ func (c *Comparison) WriteText(w io.Writer) error {
 // Holds reports whether one of the classes has an observation as grave as least.
 func (c *Comparison) Holds(classes []string, least Severity) bool {
 	return slices.ContainsFunc(classes, func(name string) bool {
-		return slices.ContainsFunc(c.Class(name), func(o Observation) bool { return o.Severity.AtLeast(least) })
+		return slices.ContainsFunc(c.Class(name), func(o *Observation) bool { return o.Severity.AtLeast(least) })
 	})
 }

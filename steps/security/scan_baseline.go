@@ -43,7 +43,7 @@ func gate(b *eval.Block, baseline, record *runs.Record) (eval.Result, error) {
 		result.Updates, baseline = []eval.Update{update(b, baseline, record)}, record
 	}
 	c := runs.Unreviewed(cmp.Or(baseline, &runs.Record{}), record)
-	mild := func(o runs.Observation) bool { return !o.Severity.AtLeast(runs.Severity(b.String("min_severity"))) }
+	mild := func(o *runs.Observation) bool { return !o.Severity.AtLeast(runs.Severity(b.String("min_severity"))) }
 	c.New, c.CameBack = slices.DeleteFunc(c.New, mild), slices.DeleteFunc(c.CameBack, mild)
 
 	if baseline == nil && path != "" {
@@ -85,12 +85,12 @@ func update(b *eval.Block, old, record *runs.Record) eval.Update {
 	stored := runs.Record{Suite: record.Suite, Complete: true, Observations: record.Observations, Coverage: record.Coverage}
 	stored.Settle(old)
 	return eval.Update{
-		Path: path, Text: value.IndentedJSON(runs.Masked(stored, e.Mask.Mask)) + "\n",
+		Path: path, Text: value.JSONFile(runs.Masked(stored, e.Mask.Mask)),
 		Note: fmt.Sprintf("baseline written: %s (%s)", e.Files.Name(path), c),
 	}
 }
 
-func findingValue(o runs.Observation) value.Value {
+func findingValue(o *runs.Observation) value.Value {
 	return value.ObjectOf(
 		value.M("id", value.String(o.ID)), value.M("repo", value.String(o.Repo)), value.M("tool", value.String(o.Tool)),
 		value.M("rule", value.String(o.Rule)), value.M("severity", value.String(o.Severity)),
@@ -98,6 +98,6 @@ func findingValue(o runs.Observation) value.Value {
 	)
 }
 
-func findingsFailure(message string, findings []runs.Observation) report.Failure {
+func findingsFailure(message string, findings []*runs.Observation) report.Failure {
 	return report.Failure{Message: message, Detail: table(runs.Lines(findings))}
 }

@@ -40,7 +40,7 @@ func ReadRun(files *lang.Files, dir string) (*runs.Record, error) {
 	return record, err
 }
 
-func isBare(o runs.Observation) bool { return o.Tool == "" }
+func isBare(o *runs.Observation) bool { return o.Tool == "" }
 
 // describe fills in observations that are only ids, so that they too are
 // followed when they move. The ids stand whatever the raw output says.
@@ -50,7 +50,7 @@ func describe(files *lang.Files, dir string, record *runs.Record) {
 	raw.Settle(nil)
 	for i, o := range record.Observations {
 		var parts []string
-		at, found := slices.BinarySearchFunc(raw.Observations, o.ID, func(x runs.Observation, id string) int { return strings.Compare(x.ID, id) })
+		at, found := slices.BinarySearchFunc(raw.Observations, o.ID, func(x *runs.Observation, id string) int { return strings.Compare(x.ID, id) })
 		switch {
 		case !isBare(o):
 		case found:
@@ -58,7 +58,6 @@ func describe(files *lang.Files, dir string, record *runs.Record) {
 		case json.Unmarshal([]byte(o.ID), &parts) == nil && len(parts) == 5 && parts[1] == "semgrep":
 			o.Repo, o.Tool, o.Rule, o.File = parts[0], parts[1], parts[2], parts[3]
 			o.Line, _ = strconv.Atoi(parts[4])
-			record.Observations[i] = o
 		}
 	}
 }

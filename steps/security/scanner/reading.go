@@ -26,7 +26,7 @@ type Ending struct {
 
 // Findings are what one tool says of one repository.
 type Findings struct {
-	Observations []runs.Observation
+	Observations []*runs.Observation
 	Coverage     []string
 	Gaps         []string // what the tool says that it could not read, for a reader
 }
@@ -100,7 +100,7 @@ func (r *reading) add(o runs.Observation, parts ...string) error {
 	}
 	o.ID, o.Repo, o.Tool, o.File = r.key(parts...), r.target.Name, r.tool, cleanPath(o.File)
 	o.Message = strings.Join(strings.Fields(o.Message), " ")
-	r.Observations = append(r.Observations, o)
+	r.Observations = append(r.Observations, &o)
 	return nil
 }
 

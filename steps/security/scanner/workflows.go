@@ -40,7 +40,7 @@ func readZizmor(r *reading) error {
 	if err != nil {
 		return err
 	}
-	var parts []runs.Observation
+	var parts []*runs.Observation
 	for _, f := range report {
 		if f.Ignored {
 			r.ignored++

@@ -57,7 +57,7 @@ func note(recorder *runs.Recorder, id string, own *report.Result, models []*repo
 		return
 	}
 	if recorder.Exit(id, int(worst.Status-report.Passed)); worst.Status > report.Passed {
-		recorder.Observe(runs.Observation{ID: id})
+		recorder.Observe(&runs.Observation{ID: id})
 	}
 }
 
