@@ -105,6 +105,8 @@ type jsonParser struct {
 	objectRoom []Object
 	memberRoom []Member
 	objects    int // so far
+
+	unescaped []byte // of the latest string
 }
 
 func (p *jsonParser) document(root *Node) (Value, error) {
@@ -254,7 +256,7 @@ func (p *jsonParser) skim(opener, depth int) Value {
 			p.key()
 		}
 		if p.peek() == '"' {
-			p.quoted()
+			p.scanString()
 		} else {
 			p.value(nil, depth)
 		}
@@ -349,25 +351,32 @@ func carve[T any](room *[]T, n, made int) []T {
 }
 
 func (p *jsonParser) quoted() string {
+	tail := p.scanString()
+	if len(p.unescaped) == 0 {
+		return tail
+	}
+	return string(p.unescaped) + tail
+}
+
+// scanString steps over a string. It returns what follows the last escape, and leaves all before that in p.unescaped.
+func (p *jsonParser) scanString() (tail string) {
 	open := p.pos
 	start := open + 1
-	var unescaped []byte
+	p.unescaped = p.unescaped[:0]
 	for i := start; i < len(p.text); {
 		switch c := p.text[i]; {
 		case plain[c]:
 			i++
 		case c == '"':
-			if p.pos = i + 1; unescaped == nil {
-				return p.text[start:i]
-			}
-			return string(append(unescaped, p.text[start:i]...))
+			p.pos = i + 1
+			return p.text[start:i]
 		case c == '\\':
 			r, size := unescape(p.text[i:])
 			if size == 0 {
 				p.fail(i, "%s is not a JSON escape", p.text[i:min(i+2, len(p.text))])
 				return ""
 			}
-			unescaped = utf8.AppendRune(append(unescaped, p.text[start:i]...), r)
+			p.unescaped = utf8.AppendRune(append(p.unescaped, p.text[start:i]...), r)
 			i += size
 			start = i
 		case c < ' ':
