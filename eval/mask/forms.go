@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf16"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 )
 
 // shortestEncoded is the shortest encoded form worth looking for: the hex of a
@@ -50,6 +53,10 @@ func needles(index int, secret string, shortestLine int) []needle {
 	add(percent, strings.ReplaceAll(secret, " ", "+"))
 	for _, quoted := range [...][2]string{{`"`, `""`}, {`'`, `''`}, {`'`, `'\''`}, {`'`, `'"'"'`}} { // CSV, YAML, SQL and the shell
 		add("quoting", strings.ReplaceAll(secret, quoted[0], quoted[1]))
+	}
+	add("another Unicode form", norm.NFC.String(secret), norm.NFD.String(secret))
+	if old, err := charmap.Windows1252.NewEncoder().String(secret); err == nil {
+		add("Windows-1252", old)
 	}
 	for _, alphabet := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		for shift := range 3 {

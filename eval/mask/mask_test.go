@@ -36,6 +36,7 @@ func TestMask(t *testing.T) {
 		{"JSON in HTML", []string{`pa"ss&word`}, `&quot;pa\&quot;ss&amp;word&quot;`, "&quot;<secret 0>&quot;"},
 		{"doubled quotes", []string{`it's "pw"`}, `"it's ""pw""" 'it''s "pw"' 'it'\''s "pw"'`, `"<secret 0>" '<secret 0>' '<secret 0>'`},
 		{"other letter case", []string{"Canary-7F3a", "Pw"}, "canary-7f3a.example CANARY-7F3A pw", "<secret 0>.example <secret 0> pw"},
+		{"accents as other systems write them", []string{"ca\u00f1ary-7f3a"}, "can\u0303ary-7f3a ca\xf1ary-7f3a", "<secret 0> <secret 0>"},
 		{"from a file", []string{canary + "\r\n"}, "Y2FuYXJ5LTdmM2E5YzFl", "<secret 0>"},
 		{"Go quoting", []string{"pass\x01\xff\a😀"}, `"pass\x01\xff\a\U0001f600"`, `"<secret 0>"`},
 		{"colour", []string{canary}, "\x1b[1mcanary\x1b(B\x1b[m-7f3a\x1b[38;5;1m9c1e\x1b[0m", "\x1b[1m<secret 0>\x1b[0m"},

@@ -57,7 +57,7 @@ func TestFiles(t *testing.T) {
 	fmt.Fprint(packer, strings.Repeat("ok\n", 99), canary)
 	packer.Close()
 	root := plant(t, map[string]string{
-		"old.gz": packed.String(), "cut.gz": packed.String()[:packed.Len()-6],
+		"RE\u0301SUME\u0301.TXT": canary, "old.gz": packed.String(), "cut.gz": packed.String()[:packed.Len()-6],
 		"logs/a.log": "ok\n" + canary, "logs/deep/b.json": "{}", "[id].txt": "ok", named: "ok",
 		"wide.txt": wide, "mixed.txt": "\xff\xfea\x00" + canary, "blob.bin": "\x00" + canary,
 		"links/file": "-> ../wide.txt", "links/dir": "-> ../logs", "links/c.json": "{}",
@@ -78,6 +78,7 @@ func TestFiles(t *testing.T) {
 		{"appended to UTF-16", Tree{Paths: []string{"mixed.txt"}}, []string{"mixed.txt:1 canary-1", "mixed.txt"}},
 		{"binary", Tree{Paths: []string{"*.bin"}}, []string{`blob.bin is a binary file (it holds a NUL byte); exclude it, or set binary to "scan"`, "blob.bin"}},
 		{"binary, opted in", Tree{Paths: []string{"*.bin"}, Binary: true}, []string{"blob.bin:1 canary-1", "blob.bin"}},
+		{"name as macOS spells it", Tree{Paths: []string{"r\u00e9sum*.txt"}}, []string{"RE\u0301SUME\u0301.TXT:1 canary-1", "RE\u0301SUME\u0301.TXT"}},
 		{"gzip", Tree{Paths: []string{"*.gz"}, Binary: true}, []string{"cut.gz:100 canary-1", "old.gz:100 canary-1", "cut.gz old.gz"}},
 		{"missing", Tree{Paths: []string{"nope", "*.nope", "nope/*", "../x"}}, []string{"nope does not exist", "*.nope matches nothing", "nope/* matches nothing", "../x is not under the root", ""}},
 		{"symlinks", Tree{Paths: []string{"links/file", "links/dir/a.log"}}, []string{"links/file " + isLink, "links/dir " + isLink, "links/file"}},

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"cliplan/lang/limit"
 )
@@ -32,10 +33,11 @@ func CheckGlob(glob string) error {
 	return nil
 }
 
-// selects matches in either letter case, so that *.log does not pass over A.LOG.
-// An exclusion is exact: both choices err towards scanning.
+// selects matches in either letter case, so that *.log does not pass over A.LOG,
+// and either spelling of an accent. An exclusion is exact: both choices err towards scanning.
 func selects(glob, name string) bool {
-	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(name))
+	fold := func(s string) string { return strings.ToLower(norm.NFC.String(s)) }
+	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(fold(glob), fold(name))
 }
 
 // under reports whether a glob matches a path or one of the folders above it.
