@@ -89,8 +89,8 @@ func checkNoLeak(b *eval.Block) (diags hcl.Diagnostics) {
 		diags = append(diags, b.Errorf("paths", "nothing-checked", "paths is empty, so nothing would be searched")...)
 	}
 	for _, glob := range b.Strings("exclude") {
-		if err := leak.CheckGlob(glob); err != nil {
-			diags = append(diags, b.Errorf("exclude", "leak-policy", "%v", err)...)
+		if err := lang.CheckGlob(glob); err != nil {
+			diags = append(diags, b.Errorf("exclude", "leak-policy", "%q: %v", glob, err)...)
 		}
 	}
 	for _, allow := range b.Blocks("allow") {

@@ -113,8 +113,8 @@ func New(p Policy) (*Scanner, error) {
 		if w.Rule != "" && !slices.Contains(s.names, w.Rule) {
 			return nil, fmt.Errorf("a waiver names the rule %q, which there is not%s", w.Rule, lang.Suggest(w.Rule, s.names))
 		}
-		if err := CheckGlob(w.File); err != nil {
-			return nil, err
+		if err := lang.CheckGlob(w.File); err != nil {
+			return nil, fmt.Errorf("a waiver's file, %q: %w", w.File, err)
 		}
 		key := [sha256.Size]byte(digest)
 		s.waiving[key] = append(s.waiving[key], i)

@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
+	"cliplan/lang"
 	"cliplan/lang/limit"
 )
 
@@ -23,14 +24,6 @@ type Tree struct {
 	Paths   []string // files, folders and globs under Root
 	Exclude []string // likewise
 	Binary  bool     // scan a file that holds a NUL byte, instead of refusing it, and unpack gzip
-}
-
-// CheckGlob refuses a malformed glob.
-func CheckGlob(glob string) error {
-	if !doublestar.ValidatePattern(glob) {
-		return fmt.Errorf("%q is not a valid glob", glob)
-	}
-	return nil
 }
 
 // selects matches in either letter case, so that *.log does not pass over A.LOG,
@@ -93,8 +86,8 @@ func (w *walk) add(given string) error {
 	name = path.Clean(filepath.ToSlash(name))
 	base, glob := name, ""
 	if _, err := os.Lstat(w.abs(name)); err != nil && strings.ContainsAny(name, "*?[{") {
-		if CheckGlob(name) != nil {
-			w.problem(name, "does not exist and is not a valid glob")
+		if err := lang.CheckGlob(name); err != nil {
+			w.problem(name, "does not exist, and %v", err)
 			return nil
 		}
 		base, _ = doublestar.SplitPattern(name)
