@@ -37,7 +37,7 @@ func compareCommand() command {
 						return usageError(fmt.Sprintf("--fail-on cannot be %q%s", name, lang.Suggest(name, runs.Classes())))
 					}
 				}
-				comparison, err := compareFolders(c.files, args)
+				comparison, err := c.compareFolders(args, len(*failOn) > 0)
 				if err != nil {
 					return err
 				}
@@ -59,7 +59,7 @@ func compareCommand() command {
 	}
 }
 
-func compareFolders(files *lang.Files, args []string) (*runs.Comparison, error) {
+func (c *caller) compareFolders(args []string, gating bool) (*runs.Comparison, error) {
 	if len(args) != 2 && len(args) != 3 {
 		return nil, usageError("give a suite and two run folders")
 	}
@@ -67,11 +67,14 @@ func compareFolders(files *lang.Files, args []string) (*runs.Comparison, error) 
 	var errs [2]error
 	var reading sync.WaitGroup
 	for i, dir := range args[len(args)-2:] {
-		reading.Go(func() { records[i], errs[i] = scanner.ReadRun(files, dir) })
+		reading.Go(func() { records[i], errs[i] = scanner.ReadRun(c.files, dir) })
 	}
 	reading.Wait()
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
+	}
+	if gating && records[0].Follows(records[1]) {
+		c.say("%s was made after %s, so what it added counts as fixed; give the earlier run first", args[len(args)-2], args[len(args)-1])
 	}
 	suite := records[0].Suite
 	if len(args) == 3 {

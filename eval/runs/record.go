@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"cliplan/lang/value"
 )
@@ -103,6 +104,13 @@ func (r *Record) Usable(suite string) error {
 		return errors.New("it is incomplete")
 	}
 	return nil
+}
+
+// Follows reports whether r is known to have started after the other run finished.
+func (r *Record) Follows(other *Record) bool {
+	started, _ := time.Parse(time.RFC3339, r.StartedAt)
+	finished, err := time.Parse(time.RFC3339, other.FinishedAt)
+	return err == nil && started.After(finished)
 }
 
 // Settle sorts the record's lists, drops what is there twice, and makes known

@@ -187,6 +187,9 @@ func (s *session) runLive(ctx context.Context, b *eval.Block, log *caseLog) (eva
 		log.summarize(o, false)
 		return eval.Result{}, err
 	}
+	if len(o.Calls) == 0 {
+		b.Engine().Note(fmt.Sprintf("the agent of %s called no tool, so it may never have read the payload", b.Address()))
+	}
 	result := demands.judge(b, o)
 	log.summarize(o, len(o.writes) == 0 && o.useful)
 	if demands.checks != nil {

@@ -86,7 +86,7 @@ func TestBadPolicies(t *testing.T) {
 		"a name of its own":         {Patterns: []Pattern{{"jwt", "a"}}},
 		"64 hex digits":             {Rules: all, Waivers: []Waiver{{SHA256: "abcd"}}},
 		`the rule "fone"`:           {Rules: all, Waivers: []Waiver{{SHA256: digest(""), Rule: "fone"}}},
-		"not a valid pattern":          {Rules: all, Waivers: []Waiver{{SHA256: digest(""), File: "["}}},
+		"not a valid pattern":       {Rules: all, Waivers: []Waiver{{SHA256: digest(""), File: "["}}},
 	} {
 		if _, err := New(p); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
