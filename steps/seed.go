@@ -85,10 +85,14 @@ func runSeed(_ context.Context, b *eval.Block) (eval.Result, error) {
 		return last
 	}
 	result.Close = func(ctx context.Context) (err error) {
-		if seed.copies != nil {
-			err = seed.copies.Close()
+		if seed.copies == nil {
+			return folder.Close(ctx)
 		}
-		return errors.Join(err, folder.Close(ctx))
+		// A plan that hands out the seed's own folder means it to be used.
+		if key := seed.copies.Disturbed(folder.Folder); key != "" && !b.IsRead("root") && !b.IsRead("home") {
+			err = eval.Failed(b.Failure("", "a case changed %q in the seed itself, so the cases were not independent; if a binary file stores the seed's path, make that file in a run of each case", key))
+		}
+		return errors.Join(err, seed.copies.Close(), folder.Close(ctx))
 	}
 	if from := b.String("from"); from != "" {
 		if err := folder.Copy(from); err != nil {

@@ -3,6 +3,7 @@ package install
 import (
 	"archive/tar"
 	"compress/gzip"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func locate(b *eval.Block, setting string) (target string, local bool) {
 	return lang.Resolve(b.Setting(setting).Dir(b.Dir()), target), true
 }
 
-func readPackage(b *eval.Block, setting string) (pack, error) {
+func readPackage(ctx context.Context, b *eval.Block, setting string) (pack, error) {
 	p := pack{setting: setting}
 	p.target, p.local = locate(b, setting)
 	if p.shown = p.target; p.local {
@@ -53,7 +54,9 @@ func readPackage(b *eval.Block, setting string) (pack, error) {
 		p.bins = []string{goProgram(p.target)}
 	case b.Has("tarball"):
 		// Another manager's file may be of any format.
-		if err := p.readTarball(); err != nil && !b.Has("command") {
+		if err := p.readTarball(ctx); err != nil && ctx.Err() != nil {
+			return p, b.Errorf(setting, "file", "reading %s %v", p.shown, context.Cause(ctx))
+		} else if err != nil && !b.Has("command") {
 			return p, b.Errorf(setting, "file", "%s is not a packed npm package: %v", p.shown, err)
 		}
 	case p.local && !b.Has("command"):
@@ -72,12 +75,13 @@ func goProgram(target string) string {
 	return path.Base(regexp.MustCompile(`(/v[0-9]+)?(@[^/]*)?$`).ReplaceAllString(filepath.ToSlash(target), ""))
 }
 
-func (p *pack) readTarball() error {
+func (p *pack) readTarball(ctx context.Context) error {
 	file, err := os.Open(p.target)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	defer context.AfterFunc(ctx, func() { file.Close() })() // a small file can unpack for minutes
 	sum := sha256.New()
 	manifest, unreadable := findManifest(io.TeeReader(file, sum))
 	if _, err := io.Copy(sum, file); err != nil {

@@ -42,7 +42,7 @@ func (in *installation) run(ctx context.Context) (result eval.Result, err error)
 	if b.Has("tarball") {
 		setting = "tarball"
 	}
-	wanted, err := readPackage(b, setting)
+	wanted, err := readPackage(ctx, b, setting)
 	if err != nil {
 		return result, err
 	}
@@ -102,7 +102,7 @@ func (in *installation) record(stage string, launch *steps.Launch, exit, duratio
 }
 
 func (in *installation) installOlder(ctx context.Context, wanted pack) error {
-	older, err := readPackage(in.block, "upgrade_from")
+	older, err := readPackage(ctx, in.block, "upgrade_from")
 	switch {
 	case err != nil:
 		return err

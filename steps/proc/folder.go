@@ -48,6 +48,15 @@ func place(key string) (string, error) {
 	return filepath.FromSlash(path.Join(area, rest)), nil
 }
 
+// keyOf undoes place.
+func keyOf(name string) string {
+	area, rest, _ := strings.Cut(filepath.ToSlash(name), "/")
+	if area == "home" {
+		return "~/" + rest
+	}
+	return cmp.Or(rest, ".")
+}
+
 // within calls use with a key's path and a handle that no link can lead out of.
 func (f *Folder) within(key string, use func(top *os.Root, name string) error) error {
 	name, err := place(key)

@@ -39,6 +39,25 @@ func (f *Folder) Freeze() (*Seed, error) {
 	return &Seed{tree: t}, nil
 }
 
+// Disturbed returns the key of a file or folder that has changed, against that rule,
+// in the folder from which the seed was frozen; or "".
+func (s *Seed) Disturbed(original *Folder) string {
+	var find func(parent *entry, dir string) string
+	find = func(parent *entry, dir string) string {
+		for _, e := range parent.entries {
+			name := filepath.Join(dir, e.name)
+			if inner := find(e, name); inner != "" {
+				return inner
+			}
+			if now, _ := stampOf(filepath.Join(original.top, name)); name != "tmp" && now.modified != e.modified.UnixNano() {
+				return keyOf(name)
+			}
+		}
+		return ""
+	}
+	return find(s.tree.top, "")
+}
+
 // CheckSource says why a folder of the user's cannot go into a seed, if it cannot.
 func CheckSource(dir string) error {
 	_, err := scan(dir, false)

@@ -117,13 +117,10 @@ func (s *scanner) splitAtTop(path string) ([]string, error) {
 
 // key spells a path as a plan would.
 func (s *scanner) key(name string) string {
-	name = filepath.ToSlash(name)
-	if rest, ok := strings.CutPrefix(name, "home/"); ok && s.private {
-		return "~/" + rest
-	} else if s.private {
-		return strings.TrimPrefix(name, "root/")
+	if s.private {
+		return keyOf(name)
 	}
-	return name
+	return filepath.ToSlash(name)
 }
 
 // link returns the target that a copy of the link is to have.
