@@ -173,8 +173,9 @@ func TestASignalEndsEverything(t *testing.T) {
 func TestALaterRunClearsWhatAKilledOneLeft(t *testing.T) {
 	s := newSite(t, map[string]string{"busy.hcl": busyPlan, "quick.hcl": quickPlan})
 	s.expect(s.start("cliplan", "run", "quick.hcl", "--keep"), 0)
-	for _, name := range []string{"cliplan-1.lock", "cliplan-1-2", "cliplan-notes.lock", "cliplan-notes-1"} { // no lock that was ever held
-		s.must(os.WriteFile(filepath.Join(s.temp, name), []byte(strings.Trim(name, "cliplan-12.lock")), 0o600))
+	// A lock that has yet to be taken, and a file that only looks like one.
+	for name, text := range map[string]string{"cliplan-1.lock": "", "cliplan-1-2": "", "cliplan-notes.lock": "x", "cliplan-notes-1": ""} {
+		s.must(os.WriteFile(filepath.Join(s.temp, name), []byte(text), 0o600))
 	}
 	spared := entriesOf(s.temp)
 

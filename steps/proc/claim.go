@@ -1,6 +1,11 @@
 package proc
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,19 +37,34 @@ func makeTop() (top string, err error) {
 		if err != nil {
 			return "", err
 		}
-		if claim.lock, err = os.CreateTemp(dir, folderPrefix+"*"+lockEnding); err != nil {
+		if _, err = numbered(filepath.Join(dir, folderPrefix), 7, func(path string) (err error) {
+			claim.lock, err = os.OpenFile(path+lockEnding, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+			return err
+		}); err != nil {
 			return "", err
 		}
 		hold(claim.lock)
 		own := claim.lock.Name()
 		claim.once.Do(func() { claim.clearing.Go(func() { clearAbandoned(dir, own) }) })
 	}
-	dir, name := filepath.Split(claim.lock.Name())
-	if top, err = os.MkdirTemp(dir, foldersOf(name)); err == nil {
+	if top, err = numbered(foldersOf(claim.lock.Name()), 6, func(path string) error { return os.Mkdir(path, 0o700) }); err == nil {
 		claim.folders++
 	}
 	dropUnusedClaim()
 	return top, err
+}
+
+// numbered creates something under a free name. Unlike those of os.MkdirTemp, names are
+// of one length, so output that is laid out around one holds still; and short, since
+// the whole path of a Unix socket must fit in 104 bytes.
+func numbered(prefix string, digits int, create func(path string) error) (path string, err error) {
+	for range 1000 {
+		path = fmt.Sprintf("%s%0*d", prefix, digits, rand.IntN(int(math.Pow10(digits))))
+		if err = create(path); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	return path, err
 }
 
 func foldersOf(lock string) (prefix string) { return strings.TrimSuffix(lock, lockEnding) + "-" }

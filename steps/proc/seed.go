@@ -107,12 +107,16 @@ func (s *Seed) Folder() (*Folder, error) {
 
 func (f *Folder) reset() error {
 	top := f.seed.tree.top
-	// The top is never made anew: its name may be somebody else's by now.
-	if now, err := stampOf(f.top); err != nil || !now.sameFile(f.copies[top.index]) {
-		return fs.ErrNotExist
-	}
 	r := restorer{copies: f.copies, verified: f.verified, topName: filepath.Base(f.top)}
-	err := r.restoreEntries(top, f.top)
+	now, err := stampOf(f.top)
+	switch {
+	case err != nil || !now.sameFile(f.copies[top.index]): // it is never made anew: its name may be somebody else's by now
+		return fs.ErrNotExist
+	case r.untouched(top, now):
+		err = r.restoreInner(top, f.top)
+	default:
+		err = errors.Join(r.restoreEntries(top, f.top), r.finish(top, f.top))
+	}
 	f.verified = fileClock()
 	return err
 }
