@@ -26,7 +26,7 @@ type trial struct {
 	depth    int // of the child machines that are running
 
 	story   story
-	views   []watchedView
+	views   map[*lang.Block]*watch // by state block
 	watches watches
 	trail   *trail
 	tracer  Tracer
@@ -35,11 +35,6 @@ type trial struct {
 	outcome   *machine.Outcome
 	surprised bool          // the execution was to succeed, and did not
 	stuck     []report.Note // the call that nothing answered
-}
-
-type watchedView struct {
-	syntax *lang.Block
-	*watch
 }
 
 func (s *step) runCase(ctx context.Context, b *eval.Block) (eval.Result, error) {
@@ -82,15 +77,17 @@ func (t *trial) prepare() (machine.Execution, error) {
 	if given := b.Block("context"); given != nil && given.Value("random_seed") != nil {
 		e.Seed = uint64(given.Int("random_seed"))
 	}
+	e.NoFiles = true
 	for _, view := range b.Views("state") {
 		w, err := newWatch(t.step.Machine, view)
 		if err != nil {
 			return e, err
 		}
 		if t.watches == nil {
-			t.watches = make(watches, len(t.step.States))
+			t.views, t.watches = map[*lang.Block]*watch{}, make(watches, len(t.step.States))
 		}
-		t.views, t.watches[w.state.Index] = append(t.views, watchedView{view.Syntax(), w}), append(t.watches[w.state.Index], w)
+		t.views[view.Syntax()], t.watches[w.state.Index] = w, append(t.watches[w.state.Index], w)
+		e.NoFiles = e.NoFiles && !view.Expects("files")
 	}
 	if engine.Details {
 		t.trail = newTrail(t.step.Machine)
@@ -99,7 +96,7 @@ func (t *trial) prepare() (machine.Execution, error) {
 		t.tracer = trace(b.Address())
 	}
 	e.Stages = t.tracer != nil
-	e.NoFiles = t.tracer == nil && !slices.ContainsFunc(t.views, func(v watchedView) bool { return v.syntax.Setting("files") != nil })
+	e.NoFiles = e.NoFiles && t.tracer == nil
 	return e, b.Err()
 }
 
@@ -191,8 +188,7 @@ func failurePart(f *machine.Failure, name string, want value.Value) value.Value 
 }
 
 func (t *trial) view(view *eval.Block) ([]eval.Subject, error) {
-	i := slices.IndexFunc(t.views, func(w watchedView) bool { return w.syntax == view.Syntax() })
-	return t.views[i].subjects(view)
+	return t.views[view.Syntax()].subjects(view)
 }
 
 // explain tells the story of a case that did not pass.

@@ -98,7 +98,8 @@ func newWatch(m *machine.Machine, view *eval.Block) (*watch, error) {
 	if diags != nil {
 		return nil, diags
 	}
-	w := &watch{address: a, choice: view.Int("visit"), keepCalls: view.Expects("calls"), keepPaths: view.Expects("paths"), expectsError: view.Expects("error") || view.Expects("cause")}
+	w := &watch{address: a, choice: view.Int("visit"), keepCalls: view.Expects("calls"), keepPaths: view.Expects("paths")}
+	w.keepVariables, w.expectsError = view.Expects("variables"), view.Expects("error") || view.Expects("cause")
 	if a.strand {
 		w.begun = map[*machine.Branch]bool{}
 	}

@@ -12,10 +12,11 @@ import (
 // with a million visits costs a few counters.
 type watch struct {
 	address
-	choice       int // which visit: from the start or, if negative, from the end
-	keepCalls    bool
-	keepPaths    bool
-	expectsError bool
+	choice        int // which visit: from the start or, if negative, from the end
+	keepCalls     bool
+	keepVariables bool
+	keepPaths     bool
+	expectsError  bool
 
 	visits, attempts int
 	calls            value.List
@@ -91,7 +92,7 @@ func (w *watch) observe(e *machine.Event) {
 	case machine.Caught:
 		v.failure = e.Failure
 	case machine.Exited, machine.Failed, machine.Aborted:
-		v.close(e)
+		w.close(v, e)
 	}
 }
 
@@ -126,13 +127,16 @@ func (w *watch) observeStrand(e *machine.Event) {
 		}
 		v.paths[0] = append(v.paths[0], value.String(e.State.Name))
 	case e.Kind == machine.Exited || e.Kind == machine.Failed || e.Kind == machine.Aborted:
-		v.close(e)
+		w.close(v, e)
 		v.over = false // the strand may go on to another state
 	}
 }
 
-func (v *visit) close(e *machine.Event) {
-	v.over, v.end, v.output, v.variables = true, e.At, e.Data, e.Branch.Variables()
+func (w *watch) close(v *visit, e *machine.Event) {
+	v.over, v.end, v.output = true, e.At, e.Data
+	if w.keepVariables {
+		v.variables = e.Branch.Variables()
+	}
 	if e.Kind == machine.Failed {
 		v.failure = e.Failure
 	}

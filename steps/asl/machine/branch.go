@@ -145,7 +145,7 @@ func (b *Branch) apply(t *template, data value.Value) (value.Value, *Failure) {
 // arguments returns the effective input after Parameters or Arguments.
 func (b *Branch) arguments() (value.Value, *Failure) {
 	v, failure := b.apply(b.state.arguments, b.effective)
-	if failure == nil && b.state.arguments != nil && b.state.Kind != Pass && tooLarge(v) {
+	if failure == nil && b.state.arguments != nil && b.state.Kind != Pass && b.run.scale.tooLarge(v) {
 		return nil, b.sizeError(b.state.Name, true)
 	}
 	return v, failure
@@ -243,7 +243,7 @@ func (b *Branch) flowOut(in *scope, o *outflow, caught bool) (output value.Value
 
 // leave ends the visit with an output, unless that or the variables are too large.
 func (b *Branch) leave(output value.Value, assigned *value.Object, next *State) *Failure {
-	if !identical(output, b.input) && tooLarge(output) {
+	if !identical(output, b.input) && b.run.scale.tooLarge(output) {
 		return b.sizeError(b.state.Name, true)
 	}
 	if assigned.Len() > 0 {
@@ -281,12 +281,6 @@ func (b *Branch) assign(assigned *value.Object) bool {
 		b.variables.Set(name, v)
 	}
 	return true
-}
-
-// identical reports whether a and b are one object, which need not be measured again.
-func identical(a, b value.Value) bool {
-	object, ok := a.(*value.Object)
-	return ok && b == value.Value(object)
 }
 
 // end finishes the branch with its output or its failure.

@@ -122,10 +122,10 @@ func (in *scope) Context() value.Value {
 	if in.context == nil {
 		in.context = b.contextObject()
 	}
-	if in.item == nil {
-		return in.context
+	if in.item != nil {
+		in.context, in.item = in.context.With("Map", value.ObjectOf(value.M("Item", in.item))), nil
 	}
-	return in.context.With("Map", value.ObjectOf(value.M("Item", in.item)))
+	return in.context
 }
 
 func (b *Branch) contextObject() *value.Object {

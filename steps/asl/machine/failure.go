@@ -170,8 +170,6 @@ func (in *scope) searched(path *jsonpath.Path) string {
 	return value.Clip(value.JSON(root), longestCause)
 }
 
-func tooLarge(v value.Value) bool { return value.Size(v, maxPayload) > maxPayload }
-
 // sizeError is the failure for a payload over 256 KiB. The guide calls it
 // terminal, but recordings show States.ALL catching it from a task.
 func (b *Branch) sizeError(subject string, terminal bool) *Failure {

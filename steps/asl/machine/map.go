@@ -180,7 +180,7 @@ func (b *Branch) selectItems(all items) (sequence, *Failure) {
 		if inputs[i], failure = m.selector.eval(in); failure != nil {
 			return sequence{}, failure
 		}
-		if tooLarge(inputs[i]) {
+		if b.run.scale.tooLarge(inputs[i]) {
 			return sequence{}, b.sizeError(b.state.Name, true)
 		}
 	}

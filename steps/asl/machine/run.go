@@ -76,6 +76,7 @@ type run struct {
 	pcg      rand.PCG
 	steps    int
 	children int // of Distributed Maps, so far
+	scale    scale
 	heap     limit.HeapWatch
 	named    uint64 // task tokens and map runs so far
 	outcome  Outcome

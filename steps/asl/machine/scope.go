@@ -15,7 +15,7 @@ type scope struct {
 	data        value.Value // $
 	result      value.Value
 	errorOutput value.Value
-	item        *value.Object // Map.Item
+	item        *value.Object // Map.Item, until it has been put in the context
 	context     *value.Object // built when first read
 	sees        sees          // what the current expression reads of $states
 
