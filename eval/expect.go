@@ -271,7 +271,11 @@ func (j *judge) compare(label string, fields Fields, name string, want value.Val
 		return false
 	}
 	j.snapshots.node, j.snapshots.field, j.snapshots.detail = j.node, label, ""
-	verdict := match.Compare(want, got, &match.Env{Mask: j.node.program.engine.Mask.Mask, Root: j.node.result.Root, Snapshots: &j.snapshots})
+	verdict := match.Compare(want, got, &match.Env{Context: j.block.frame.ctx, Mask: j.node.program.engine.Mask.Mask, Root: j.node.result.Root, Snapshots: &j.snapshots})
+	if verdict.Stopped != nil {
+		j.errors = append(j.errors, lang.Errorf(at.Range(), "limit", "the comparison of %s was stopped before it was done: %v", label, verdict.Stopped))
+		return false
+	}
 	if len(verdict.Mismatches) == 0 {
 		return true
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"context"
 	"errors"
 
 	"cliplan/lang/value"
@@ -19,16 +20,37 @@ const (
 )
 
 // Compare judges got, which is nil if it is not there, and explains each difference.
-func Compare(want, got value.Value, env *Env) Verdict {
+func Compare(want, got value.Value, env *Env) (verdict Verdict) {
+	var j judge
+	if env != nil {
+		j.ctx = env.Context
+	}
+	defer func() {
+		if cause := recover(); cause == (stop{}) {
+			verdict = Verdict{Stopped: context.Cause(j.ctx)}
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
 	// Most hold, and that takes no memory to find. But a long text is worth decoding only once.
 	const long = 16 << 10
-	if text, _ := got.(value.String); len(text) < long && Holds(want, got) {
+	if text, _ := got.(value.String); len(text) < long && j.match(want, got) == yes {
 		return Verdict{}
 	}
 	const usualDepth = 16
-	l := newLog(env)
-	judge{log: l, path: make(value.Path, 0, usualDepth), trail: make(value.Path, 0, usualDepth)}.match(want, got)
-	return l.verdict()
+	j.log, j.path, j.trail = newLog(env), make(value.Path, 0, usualDepth), make(value.Path, 0, usualDepth)
+	j.match(want, got)
+	return j.log.verdict()
+}
+
+// stop unwinds a comparison. An outcome would not do: a search goes on after any.
+type stop struct{}
+
+// beforeTrying ends the comparison if its context has, unless the tries are too few to matter.
+func (j judge) beforeTrying(n int) {
+	if n > 100 && j.ctx != nil && j.ctx.Err() != nil {
+		panic(stop{})
+	}
 }
 
 // Holds reports whether Compare, without snapshots, would find no mismatch.
@@ -50,7 +72,8 @@ func HoldsSubset(want, got value.Value) bool { return judge{loose: true}.match(w
 // A judge is the state of a comparison at one place. It is passed by value, and
 // its paths share their memory as a stack does.
 type judge struct {
-	log         *log // nil when only the outcome is wanted
+	ctx         context.Context // or nil
+	log         *log            // nil when only the outcome is wanted
 	path, trail value.Path
 	loose       bool // inside subset(): objects may have more keys
 	thorough    bool // the caller tells no from unfit, so a first no does not settle it
@@ -171,6 +194,7 @@ func (j judge) element(want value.List, w int, got value.List, g int) outcome {
 // find returns the first element of list that matches want, or -1 and the worst
 // outcome of them all.
 func (j judge) find(want value.Value, list value.List) (int, outcome) {
+	j.beforeTrying(len(list))
 	worst := no
 	for i, e := range list {
 		o := j.quiet().match(want, e)

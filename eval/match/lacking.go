@@ -19,6 +19,7 @@ func testLacking(j judge, m *matcher, got value.Value) outcome {
 func (j judge) lacks(m *matcher, parts []value.Value, got value.Value) outcome {
 	worst := yes
 	for i, part := range parts {
+		j.beforeTrying(len(parts))
 		if choices := called(part, "one_of"); choices != nil {
 			worst = max(worst, j.arg(i).lacks(m, choices.args, got))
 		} else if list, ok := got.(value.List); ok {

@@ -79,6 +79,7 @@ func testConsecutive(j judge, m *matcher, got value.Value) outcome {
 	want, list := m.args[0].(value.List), got.(value.List)
 	start, longest, worst := 0, 0, no
 	for from := range list {
+		j.beforeTrying(len(want))
 		n := 0
 		for ; n < len(want) && from+n < len(list); n++ {
 			if o := j.quiet().match(want[n], list[from+n]); o != yes {

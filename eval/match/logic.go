@@ -118,6 +118,7 @@ func testOneOf(j judge, m *matcher, got value.Value) outcome {
 			return "the one choice is a list, got " + p.describe(got) + "; " + spreadHint(m)
 		})
 	}
+	j.beforeTrying(len(m.args))
 	worst := no
 	for _, choice := range m.args {
 		o := j.quiet().match(choice, got)

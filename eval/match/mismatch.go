@@ -3,10 +3,16 @@
 // data, with where it lies and a diff. It reads no plan and prints nothing.
 package match
 
-import "cliplan/lang/value"
+import (
+	"context"
+
+	"cliplan/lang/value"
+)
 
 // An Env is what a comparison may use besides the two values. A nil *Env is valid.
 type Env struct {
+	// Context, if set, can stop the searches of long lists, some of which are quadratic.
+	Context context.Context
 	// Mask hides secrets. It is applied to text before any is clipped or escaped,
 	// and must know each line of a secret that has several.
 	Mask func(string) string
@@ -46,8 +52,9 @@ type Mismatch struct {
 	Message string
 }
 
-// A Verdict is the outcome of one comparison. It has no mismatches on a match.
+// A Verdict is the outcome of one comparison. It has no mismatches on a match, or if it was stopped.
 type Verdict struct {
+	Stopped    error      // why the Context ended, if it did so first
 	Mismatches []Mismatch // the first few
 	Count      int        // of all mismatches
 	// Diff is ready to print: a "--- expected" and a "+++ actual" line, then lines

@@ -49,6 +49,7 @@ func (p *pairing) fits(w, g int) bool { return p.judge.match(p.want[w], p.got[g]
 
 func (p *pairing) takeFree(w int) bool {
 	c := p.pools[w]
+	p.judge.beforeTrying(len(c.items))
 	for c.free < len(c.items) && p.owner[c.items[c.free]] >= 0 {
 		c.free++
 	}
@@ -64,7 +65,7 @@ func (p *pairing) takeFree(w int) bool {
 // displace gives w an element whose owner can move to another.
 func (p *pairing) displace(w int) bool {
 	c := p.pools[w]
-	if c.round != p.round {
+	if p.judge.beforeTrying(len(c.items)); c.round != p.round {
 		c.seen, c.round = 0, p.round
 	}
 	for i := c.seen; i < len(c.items); i = max(i+1, c.seen) {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -68,6 +69,20 @@ func BenchmarkUnordered(b *testing.B) {
 					Compare(wrap(b, "unordered", want), got, nil)
 				}
 			})
+		}
+	}
+}
+
+func TestLongSearchesCanBeStopped(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	ones, twos := slices.Repeat(value.List{value.Int(1)}, 200), slices.Repeat(value.List{value.Int(2)}, 200)
+	for _, want := range []value.Value{
+		wrap(t, "unordered", ones), wrap(t, "consecutive", ones), wrap(t, "in_order", ones), wrap(t, "lacking", twos...),
+		wrap(t, "not", wrap(t, "every", wrap(t, "one_of", twos...))),
+	} {
+		if v := Compare(want, ones, &Env{Context: ctx}); v.Stopped != context.Canceled {
+			t.Errorf("%s: got %+v", value.Describe(want), v)
 		}
 	}
 }

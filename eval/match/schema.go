@@ -73,21 +73,7 @@ func (s *Schema) Validate(v value.Value) error {
 	if strings.HasPrefix(err.Error(), "reference cycle") {
 		return fmt.Errorf("%w: the schema refers to itself without end", errUndecided)
 	}
-	// The library wraps the cause once for each schema that it is inside.
-	place := ""
-	for inner := errors.Unwrap(err); inner != nil && strings.HasPrefix(err.Error(), "validating "); inner = errors.Unwrap(err) {
-		place = strings.TrimSuffix(err.Error()[len("validating "):], ": "+inner.Error())
-		err = inner
-	}
-	cause := err.Error()
-	if added := strings.LastIndex(place, "/allOf/"); added >= 0 && strings.HasPrefix(cause, "const: ") && strings.Contains(cause, reasonMark) {
-		place, cause = place[:added], strings.TrimPrefix(cause, "const: ")
-	}
-	cause = strings.NewReplacer("\n", " ", "<invalid reflect.Value>", "null", "does not equal "+reasonMark, "").Replace(cause)
-	if place == "root" || place == "" {
-		return errors.New(cause)
-	}
-	return fmt.Errorf("at %s, %s", place, cause)
+	return reword(err)
 }
 
 // The library has no way to add a keyword, so format and multipleOf are rewritten in those that it has.
