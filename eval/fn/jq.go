@@ -73,7 +73,7 @@ func (c *Call) jq(most int) (value.List, error) {
 	results := value.List{}
 	err = supervise(c.Context, func(ctx context.Context) error {
 		size := 0
-		for outputs := code.RunWithContext(countSteps(ctx, input.nodes), input.value); len(results) != most; {
+		for outputs := code.RunWithContext(&stepCounter{ctx, limit.StepsFor(input.nodes)}, input.value); len(results) != most; {
 			x, ok := outputs.Next()
 			if halt, isHalt := x.(*gojq.HaltError); !ok || isHalt && halt.ExitCode() == 0 {
 				break
@@ -106,12 +106,6 @@ func (c *Call) jq(most int) (value.List, error) {
 type stepCounter struct {
 	context.Context
 	left int64
-}
-
-// countSteps allows more for more input, enough to compare each value with every other.
-func countSteps(ctx context.Context, values int) *stepCounter {
-	const stepsPerPair = 100
-	return &stepCounter{ctx, limit.QuerySteps.Max + stepsPerPair*int64(values)*int64(values)}
 }
 
 func (c *stepCounter) Done() <-chan struct{} {

@@ -1,8 +1,8 @@
 package jsonata
 
 import (
+	"cmp"
 	"context"
-	"runtime"
 	"time"
 
 	"cliplan/lang/limit"
@@ -16,7 +16,7 @@ const (
 	itemCost   = 16       // of a place in an array
 	stepCost   = 64       // of one node evaluated, or one value visited
 	checkEvery = 64 << 10 // work between looks at the clock
-	weighEvery = 64 << 20 // work between looks at the heap, which stop the world for a moment
+	weighEvery = 16 << 20 // work between looks at the heap
 )
 
 // A budget is what an evaluation has left. Its clock and its heap are measured
@@ -26,7 +26,9 @@ type budget struct {
 	depthLeft int
 	unweighed int
 	started   time.Time
-	baseHeap  int64
+	heap      limit.HeapWatch
+
+	steps, allowed int64
 }
 
 // maxDepth keeps a raised limit within what Go's stack can hold.
@@ -47,7 +49,7 @@ func (ev *evaluator) spend(work int) {
 	}
 }
 
-// checkpoint ends the evaluation if it is out of depth or time, or has no room for pending bytes.
+// checkpoint ends the evaluation if it is out of depth, time or steps, or has no room for pending bytes.
 func (ev *evaluator) checkpoint(pending int) {
 	if ev.depthLeft < 0 {
 		ev.refuse(limit.JSONataDepth, "the nesting of calls or values")
@@ -59,33 +61,43 @@ func (ev *evaluator) checkpoint(pending int) {
 		if ev.started.IsZero() {
 			ev.started = time.Now()
 		} else if time.Since(ev.started) > timeout {
-			panic(&Error{codeLimit, ev.site.Position, "the evaluation took more than " + timeout.String(), context.DeadlineExceeded})
+			panic(&Error{CodeLimit, ev.site.Position, "the evaluation took more than " + timeout.String(), context.DeadlineExceeded})
 		}
 	}
-	ev.unweighed += checkEvery - ev.fuel
-	ev.fuel = checkEvery
+	work := checkEvery - ev.fuel
+	ev.fuel, ev.unweighed, ev.steps = checkEvery, ev.unweighed+work, ev.steps+int64(work/stepCost)
+	// The heap's growth counts, since a sum of allocations would refuse a long loop whose garbage is collected as it goes.
 	if int64(ev.unweighed) > min(weighEvery, limit.JSONataHeap.Max/4) {
-		ev.unweighed = 0
-		ev.weigh(int64(pending))
-	}
-}
-
-// weigh goes by the heap's growth, since a sum of allocations would refuse a long
-// loop whose garbage is collected as it goes.
-func (ev *evaluator) weigh(pending int64) {
-	over := func() bool {
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		if ev.baseHeap == 0 {
-			ev.baseHeap = int64(stats.HeapAlloc)
-		}
-		return int64(stats.HeapAlloc)-ev.baseHeap+pending > limit.JSONataHeap.Max
-	}
-	if over() {
-		if runtime.GC(); over() {
+		if ev.unweighed = 0; int64(pending) > limit.JSONataHeap.Max || ev.heap.Overgrown(limit.JSONataHeap) {
 			ev.refuse(limit.JSONataHeap, "the evaluation")
 		}
 	}
+	if ev.steps > limit.QuerySteps.Max && ev.allowed == 0 {
+		ev.allowed = ev.allowance()
+	}
+	if most := cmp.Or(ev.options.Steps, ev.allowed); most > 0 && ev.steps > most {
+		ev.refuse(limit.QuerySteps, "the expression, which may never end,")
+	}
+}
+
+// allowance returns how many steps the evaluation may take. It measures the input,
+// so it is asked only once the least allowance has been used.
+func (ev *evaluator) allowance() int64 {
+	variables, _ := ev.options.Variables.(*value.Object)
+	return limit.StepsFor(countValues(ev.input) + countValues(variables))
+}
+
+func countValues(v value.Value) int {
+	n := 1
+	items, _ := v.(value.List)
+	for _, item := range items {
+		n += countValues(item)
+	}
+	object, _ := v.(*value.Object)
+	for _, m := range object.Members() {
+		n += countValues(m.Value)
+	}
+	return n
 }
 
 func (ev *evaluator) refuse(l *limit.Limit, what string) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/value"
 )
 
 // grown is an expression that applies step, a function of $a, 100,000 times.
@@ -48,8 +49,26 @@ func TestLimits(t *testing.T) {
 		"backtracking":     {`$contains($pad("", 60, "a") & "!", /^(a|aa)+\1$/)`, limit.JSONataRegex},
 	} {
 		_, err := evaluate(t.Context(), c.source, nil, Options{})
-		if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != c.limit || !strings.HasPrefix(err.Error(), codeLimit) {
+		if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != c.limit || !strings.HasPrefix(err.Error(), CodeLimit) {
 			t.Errorf("%s: got %v, want a refusal by the %s limit", name, err, c.limit.Name)
+		}
+	}
+}
+
+func TestStepsGrowWithTheInput(t *testing.T) {
+	setLimit(t, limit.QuerySteps, 10_000)
+	const pairs = `$count($[($n := $; $count($$[$ < $n]) > 0)])`
+	var numbers value.List
+	for i := range 300 {
+		numbers = append(numbers, value.Int(i))
+	}
+	if got := outcome(evaluate(t.Context(), pairs, numbers, Options{})); got != "299" {
+		t.Errorf("got %s, want 299", got)
+	}
+	for _, options := range []Options{{}, {Steps: 5000}} {
+		_, err := evaluate(t.Context(), `($f := function() { $f() }; $f())`, nil, options)
+		if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != limit.QuerySteps {
+			t.Errorf("got %v, want a refusal by the limit on steps", err)
 		}
 	}
 }

@@ -74,7 +74,7 @@ func TestLanguageSuite(t *testing.T) {
 
 func (c suiteCase) check(t *testing.T, source string) {
 	options := Options{Variables: c.Bindings}
-	if c.Code == codeLimit {
+	if c.Code == CodeLimit {
 		options.Timeout = 50 * time.Millisecond
 		setLimit(t, limit.JSONataDepth, c.Depth)
 	}

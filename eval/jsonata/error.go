@@ -10,7 +10,7 @@ import (
 
 const (
 	codeRaised = "D3137" // by $error()
-	codeLimit  = "U1001" // what JSONata's test suite calls a runaway evaluation
+	CodeLimit  = "U1001" // what JSONata's test suite calls a runaway evaluation
 	// JSONata has no code for these two:
 	codeRegex    = "S0303" // a malformed regular expression
 	codeFunction = "U1002" // a function where data is needed
@@ -37,11 +37,11 @@ func errorAt(position int, code, format string, args ...any) *Error {
 }
 
 func stopped(position int, cause error) *Error {
-	return &Error{codeLimit, position, cause.Error(), cause}
+	return &Error{CodeLimit, position, cause.Error(), cause}
 }
 
 func interrupted(position int, cause error) *Error {
-	return &Error{codeLimit, position, "the evaluation was stopped: " + cause.Error(), cause}
+	return &Error{CodeLimit, position, "the evaluation was stopped: " + cause.Error(), cause}
 }
 
 // describe names v's type and shows its start.

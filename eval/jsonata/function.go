@@ -210,7 +210,7 @@ func evalText(c call) value.Value {
 	}
 	site, text := c.site, c.string(0)
 	rethrow := func(code, what string, err error) {
-		if inner, ok := err.(*Error); ok && inner.Code != codeLimit {
+		if inner, ok := err.(*Error); ok && inner.Code != CodeLimit {
 			panic(errorAt(site.Position, code, "the expression given to $eval %s: %s", what, value.Clip(inner.Error(), 500)))
 		} else if ok {
 			panic(inner)

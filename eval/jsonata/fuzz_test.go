@@ -16,7 +16,7 @@ import (
 // checkAnyText holds for every text: it gives JSON or a coded error, and leaves the input as it was.
 func checkAnyText(t rapid.TB, source string, input value.Value) {
 	result, err := evaluate(context.Background(), source, input, Options{Timeout: 100 * time.Millisecond})
-	if failure, coded := err.(*Error); err != nil && (!coded || len(failure.Code) != len(codeLimit) || failure.Message == "") {
+	if failure, coded := err.(*Error); err != nil && (!coded || len(failure.Code) != len(CodeLimit) || failure.Message == "") {
 		t.Fatalf("%s: got the error %#v", source, err)
 	}
 	if value.Holds(result, value.OpaqueKind) || strings.Contains(value.JSON(result), `"<list>"`) {

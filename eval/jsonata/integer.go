@@ -45,7 +45,7 @@ type separator struct {
 func (c call) picture(i int) string {
 	picture := c.string(i)
 	if len(picture) > maxPicture {
-		panic(c.errorf(codeLimit, "the picture of %s is longer than %d bytes", c.callee(), maxPicture))
+		panic(c.errorf(CodeLimit, "the picture of %s is longer than %d bytes", c.callee(), maxPicture))
 	}
 	return picture
 }

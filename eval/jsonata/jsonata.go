@@ -52,6 +52,8 @@ type Options struct {
 	Random func() float64
 	// Timeout ends the evaluation as a context's deadline would, without the cost of a timer.
 	Timeout time.Duration
+	// Steps ends it after about so many, in place of the limit on a query's steps.
+	Steps int64
 }
 
 // Eval evaluates e. A nil input means that there is none, and a nil result is
@@ -64,12 +66,14 @@ func (e *Expr) Eval(ctx context.Context, input value.Value, options Options) (re
 	defer func() {
 		if failure, failed := err.(*Error); failed {
 			failure.Position = cmp.Or(ev.outermost, failure.Position)
+			ev.heap.Stop()
 		}
 	}()
 	defer catch(&err)
 	ev.ctx, ev.options, ev.input, ev.site = ctx, options, input, e.root
 	ev.fuel, ev.depthLeft = checkEvery, maxDepth()
 	result = ev.export(ev.eval(e.root, asContext(input), &ev.globals))
+	ev.heap.Stop()
 	// Only an evaluator that has not failed is left with an empty stack.
 	*ev = evaluator{stack: ev.stack}
 	evaluators.Put(ev)
@@ -118,5 +122,6 @@ func IsBuiltin(name string) bool { return builtins()[name] != nil }
 func Truthy(v value.Value) bool {
 	defer catch(new(error))
 	ev := evaluator{ctx: context.Background(), site: &Node{}, budget: budget{fuel: checkEvery, depthLeft: maxDepth()}}
+	defer ev.heap.Stop()
 	return ev.truthy(v)
 }

@@ -16,13 +16,46 @@ import (
 )
 
 var (
-	referenceCount = flag.Int("expressions", 5000, "how many expressions to compare with the reference")
+	referenceCount = flag.Int("expressions", 3000, "how many expressions to compare with the reference")
 	referenceSeed  = flag.Uint64("seed", 1, "from which those expressions come")
 )
 
 const referenceInput = `{"n":7,"f":-2.5,"s":"Hello, wörld 😀","e":"","t":true,"z":null,"ns":[3,1,2,1],"ss":["b","A","c"],"one":[4],"none":[],
 "grid":[[1,2],[3],[]],"o":{"n":1,"s":"x","o":{"n":2,"ns":[5,6]}},
 "os":[{"n":2,"s":"b","ns":[1,2],"os":[{"n":5,"s":"p"},{"n":6,"s":"q"}]},{"n":1,"s":"a","ns":[3],"os":[{"n":7,"s":"p"}]},{"n":2,"s":"c","z":null}]}`
+
+// generatedData returns a value that nests no deeper than depth, with the keys that the forms use.
+func generatedData(random *rand.Rand, depth int) value.Value {
+	scalars := []value.Value{value.Int(0), value.Int(1), value.Int(2), value.Float(-0.5), value.String(""), value.String("a"), value.String("2"), value.Bool(false), value.Bool(true), value.Null{}}
+	switch kind := random.IntN(3); {
+	case depth == 0 || kind == 0:
+		return scalars[random.IntN(len(scalars))]
+	case kind == 1:
+		list := make(value.List, random.IntN(4))
+		for i := range list {
+			list[i] = generatedData(random, depth-1)
+		}
+		return list
+	}
+	object := value.NewObject(0)
+	for _, key := range []string{"n", "s", "ns", "o", "os"} {
+		if random.IntN(3) > 0 {
+			object.Set(key, generatedData(random, depth-1))
+		}
+	}
+	return object
+}
+
+// generatedInput returns the reference input with other data under some of its keys.
+func generatedInput(t *testing.T, random *rand.Rand) value.Value {
+	input := parseJSON(t, referenceInput).(*value.Object)
+	for _, key := range []string{"grid", "one", "o", "os"} {
+		if random.IntN(3) == 0 {
+			input = input.With(key, generatedData(random, 3))
+		}
+	}
+	return input
+}
 
 // forms is a grammar, in which «X» stands for one of the forms of X. It leaves out
 // what the reference gets wrong: a fraction as $round's precision, $formatNumber
@@ -48,7 +81,8 @@ var forms = map[string]string{
 		"[M]/[D]/[Y] [h]:[m]:[s].[f001] [P]" ¦ "[D01] [MN,3-3] [Y0001] [H01]:[m01] [Z01:01]"`,
 	"C": `n ¦ f ¦ 2 ¦ s ¦ t ¦ o.n ¦ ns[0] ¦ «C» + «C» ¦ «C» * «C» ¦ «C» - «C» ¦ -«C» ¦ «C» & «C» ¦ «C» = «C» ¦ «C» < «C» ¦ «C» and «C» ¦ «C» or «C» ¦ «C» in «C» ¦
 		«C» ? «C» : «C» ¦ «C» ~> $string() ¦ «C» /* note */`,
-	"R": `/o/ ¦ /(l+)(o)?/ ¦ /[a-c]/i ¦ /\s+/ ¦ /^\w/ ¦ /(?<=l)o|d\b/ ¦ /(\w)\1/ ¦ /[^\x00-\x7f]+/ ¦ /b$/m ¦ /x*/`,
+	"R": `/o/ ¦ /(l+)(o)?/ ¦ /[a-c]/i ¦ /\s+/ ¦ /^\w/ ¦ /(?<=l)o|d\b/ ¦ /(\w)\1/ ¦ /[^\x00-\x7f]+/ ¦ /b$/m ¦ /x*/ ¦
+		/[\ud800-\udbff][\udc00-\udfff]/ ¦ /^.{15}$/ ¦ /[^\x00-\x7f]/ ¦ /😀|ö/`,
 	"B": `true ¦ false ¦ t ¦ («X» = «X») ¦ («X» != «X») ¦ («N» < «N») ¦ («S» >= «S») ¦ («X» > «X») ¦ («X» in «X») ¦ («X» and «X») ¦ («X» or «X») ¦
 		$not(«X») ¦ $boolean(«X») ¦ $exists(«X») ¦ $contains(«S», «S») ¦ $contains(«S», «R»)`,
 	"L": `ns ¦ ss ¦ os ¦ one ¦ none ¦ grid ¦ [] ¦ os.n ¦ «P» ¦ «P» ¦ [«X»] ¦ [«X», «X»] ¦ [«I»..«I»] ¦ «L»[«F»] ¦ $append(«X», «X») ¦ $reverse(«L») ¦ $sort(«L») ¦ $distinct(«L») ¦
@@ -89,7 +123,7 @@ func expression(random *rand.Rand, class string, depth int) string {
 // fails by a fault of its own.
 const referenceScript = `
 const jsonata = require("jsonata"), fs = require("fs");
-const [input, ...expressions] = JSON.parse(fs.readFileSync(0, "utf8"));
+const questions = JSON.parse(fs.readFileSync(0, "utf8"));
 const data = (key, v) => {
   if (typeof v == "function" || v?._jsonata_lambda || v?._jsonata_function || typeof v == "number" && !isFinite(v) ||
       typeof v == "string" && !v.isWellFormed() || Array.isArray(v) && v.includes(undefined)) throw {};
@@ -97,9 +131,9 @@ const data = (key, v) => {
 };
 (async () => {
   const lines = [];
-  for (const text of expressions) {
+  for (const [text, input] of questions) {
     try {
-      const result = await jsonata(text).evaluate(JSON.parse(input));
+      const result = await jsonata(text).evaluate(input);
       lines.push(JSON.stringify(result === undefined ? [] : [result], data));
     } catch (e) {
       lines.push(JSON.stringify(e.code ?? null));
@@ -115,26 +149,28 @@ func TestAgreesWithTheReference(t *testing.T) {
 		t.Skip("the reference is missing: npm install --global jsonata@2.0.6")
 	}
 	random := rand.New(rand.NewPCG(*referenceSeed, 0))
-	texts := make([]string, *referenceCount)
+	texts, inputs := make([]string, *referenceCount), make([]value.Value, *referenceCount)
+	var questions value.List
 	for i := range texts {
-		texts[i] = expression(random, "X", 2+i%4)
+		texts[i], inputs[i] = expression(random, "X", 2+i%4), generatedInput(t, random)
+		questions = append(questions, value.List{value.String(texts[i]), inputs[i]})
 	}
 	node := exec.Command("node", "-e", referenceScript)
-	node.Stdin = strings.NewReader(value.JSON(value.Strings(append([]string{referenceInput}, texts...))))
+	node.Stdin = strings.NewReader(value.JSON(questions))
 	node.Stderr = t.Output()
 	out, err := node.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	severalParts := regexp.MustCompile(`\[.*, .*\]|, "b": |\{(s|\$string\(n\)): `)
-	input, compared := parseJSON(t, referenceInput), 0
+	compared := 0
 	for i, line := range strings.Split(string(out), "\n") {
 		if line == "null" {
 			continue
 		}
 		compared++
 		var got value.Value = value.List{}
-		result, err := evaluate(context.Background(), texts[i], input, Options{})
+		result, err := evaluate(context.Background(), texts[i], inputs[i], Options{})
 		if failure, failed := errors.AsType[*Error](err); failed {
 			got = value.String(failure.Code)
 		} else if result != nil {
@@ -143,7 +179,7 @@ func TestAgreesWithTheReference(t *testing.T) {
 		// The reference evaluates the parts of a constructor at once, so of two faults either may come first.
 		raced := err != nil && line[0] == '"' && severalParts.MatchString(texts[i])
 		if !raced && !value.Equal(got, parseJSON(t, line)) {
-			t.Errorf("%s\n got %.200s\nwant %.200s", texts[i], value.JSON(got), line)
+			t.Errorf("%s\n  on %s\n got %.200s\nwant %.200s", texts[i], value.JSON(inputs[i]), value.JSON(got), line)
 		}
 	}
 	if compared < len(texts)*9/10 {

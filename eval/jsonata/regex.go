@@ -1,9 +1,12 @@
 package jsonata
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
@@ -12,9 +15,10 @@ import (
 )
 
 // A regex is a regular expression in JavaScript's syntax, look-around and
-// back-references included.
+// back-references included. As there, it sees UTF-16 units, of which an emoji is two.
 type regex struct {
 	*regexp2.Regexp
+	source   string
 	position int
 }
 
@@ -23,6 +27,7 @@ type match struct {
 	text       string
 	start, end int // in bytes
 	index      int // the start in UTF-16 units, which is what expressions see
+	units      int // its length in those
 	groups     value.List
 	next       func() *match
 	object     value.Value // what a user's function returned
@@ -39,22 +44,22 @@ func compileRegex(t token) *function {
 	if strings.Contains(t.flags, "m") {
 		options |= regexp2.Multiline
 	}
-	compiled, err := regexp2.Compile(t.text, options, regexp2.OptionMaxBacktrackingStackSize(int(limit.Data.Max/8)))
+	compiled, err := regexp2.Compile(inUnits(t.text), options, regexp2.OptionMaxBacktrackingStackSize(int(limit.Data.Max/8)))
 	if err != nil {
 		panic(errorAt(t.position, codeRegex, "%s", value.Clip(err.Error(), 200)))
 	}
 	compiled.MatchTimeout = limit.JSONataRegex.Duration()
-	re := &regex{compiled, t.position}
+	re := &regex{compiled, t.text, t.position}
 	return &function{arity: 2, regex: re, run: func(c call) value.Value {
 		s := "undefined"
-		if subject := argument(c.args, 0); subject != nil {
-			s = c.text(subject, false)
+		if given := argument(c.args, 0); given != nil {
+			s = c.text(given, false)
 		}
 		from, _ := argument(c.args, 1).(value.Number)
 		if truncate(from.Float()) > utf16Length(s) {
 			return nil
 		}
-		return c.search(re, s, byteOffset(s, truncate(from.Float()))).value()
+		return c.search(re, s, max(truncate(from.Float()), 0)).value()
 	}}
 }
 
@@ -69,14 +74,75 @@ func byteOffset(s string, units int) int {
 	return len(s)
 }
 
-// search returns the first match from the byte offset on, or nil.
-func (ev *evaluator) search(re *regex, s string, from int) *match {
-	ev.spend(len(s) * stepCost)
-	found, err := re.FindStringMatchStartingAt(s, from)
-	return ev.matched(re, s, &match{}, found, err)
+// inUnits spells each character of a pattern that takes two UTF-16 units as those.
+func inUnits(pattern string) string {
+	var out []byte
+	escaped := false
+	for _, r := range pattern {
+		if high, low := utf16.EncodeRune(r); high == utf8.RuneError {
+			out = utf8.AppendRune(out, r)
+		} else if escaped {
+			out = fmt.Appendf(out, `u%04x\u%04x`, high, low)
+		} else {
+			out = fmt.Appendf(out, `\u%04x\u%04x`, high, low)
+		}
+		escaped = r == '\\' && !escaped
+	}
+	// The library looks ahead for a pattern's first letters as a string, which cannot hold
+	// such units. A branch that no unit matches leaves it no letters to look for.
+	if bytes.Contains(bytes.ToLower(out), []byte(`\ud`)) {
+		out = append(out, `|[^\u0000-\uffff]`...)
+	}
+	return string(out)
 }
 
-func (ev *evaluator) matched(re *regex, s string, previous *match, found *regexp2.Match, err error) *match {
+// A subject is a text that is being searched.
+type subject struct {
+	text  string
+	units []rune
+	// offsets has the byte at which each unit starts, unless the text is ASCII. A string
+	// cannot hold half a character, so the first unit of two has all of it and the second none.
+	offsets []int32
+}
+
+func subjectOf(text string) *subject {
+	s := &subject{text: text, units: make([]rune, 0, utf16Length(text))}
+	ascii := isASCII(text)
+	for i, r := range text {
+		if ascii {
+			s.units = append(s.units, r)
+		} else if high, low := utf16.EncodeRune(r); high == utf8.RuneError {
+			s.units, s.offsets = append(s.units, r), append(s.offsets, int32(i))
+		} else {
+			s.units, s.offsets = append(s.units, high, low), append(s.offsets, int32(i), int32(i+utf8.RuneLen(r)))
+		}
+	}
+	return s
+}
+
+func (s *subject) offset(unit int) int {
+	switch {
+	case unit == len(s.units):
+		return len(s.text)
+	case s.offsets == nil:
+		return unit
+	}
+	return int(s.offsets[unit])
+}
+
+func (s *subject) part(c *regexp2.Capture) string {
+	return s.text[s.offset(c.RuneIndex):s.offset(c.RuneIndex+c.RuneLength)]
+}
+
+// search returns the first match from a UTF-16 unit on, or nil.
+func (ev *evaluator) search(re *regex, text string, from int) *match {
+	ev.spend(len(text) * itemCost / 2)
+	s := subjectOf(text)
+	found, err := re.FindRunesMatchStartingAt(s.units, from)
+	return ev.matched(re, s, found, err)
+}
+
+func (ev *evaluator) matched(re *regex, s *subject, found *regexp2.Match, err error) *match {
 	if errors.Is(err, regexp2.ErrMatchTimeout) {
 		ev.refuse(limit.JSONataRegex, "a search")
 	} else if err != nil {
@@ -86,27 +152,26 @@ func (ev *evaluator) matched(re *regex, s string, previous *match, found *regexp
 	if found == nil {
 		return nil
 	}
-	start, length := found.ByteRange()
-	m := &match{text: s[start : start+length], start: start, end: start + length}
-	m.index = previous.index + utf16Length(s[previous.start:start])
+	m := &match{text: s.part(&found.Capture), start: s.offset(found.RuneIndex), index: found.RuneIndex, units: found.RuneLength}
+	m.end = m.start + len(m.text)
 	ev.spend(4 * stepCost * found.GroupCount())
 	m.groups = make(value.List, found.GroupCount()-1)
 	for i := range m.groups {
 		if group := found.GroupByNumber(i + 1); len(group.Captures) > 0 {
-			m.groups[i] = value.String(group.String())
+			m.groups[i] = value.String(s.part(&group.Capture))
 		}
 	}
 	m.next = func() *match {
-		if m.end == len(s) {
+		if m.index+m.units == len(s.units) {
 			return nil
 		}
 		next := m
-		if m.text != "" {
+		if m.units > 0 {
 			found, err := re.FindNextMatch(found)
-			next = ev.matched(re, s, m, found, err)
+			next = ev.matched(re, s, found, err)
 		}
-		if next != nil && next.text == "" {
-			panic(errorAt(re.position, "D1004", "the regular expression /%s/ matches an empty string", value.Clip(re.String(), 60)))
+		if next != nil && next.units == 0 {
+			panic(errorAt(re.position, "D1004", "the regular expression /%s/ matches an empty string", value.Clip(re.source, 60)))
 		}
 		return next
 	}
@@ -124,7 +189,7 @@ func (m *match) value() value.Value {
 	return value.ObjectOf(
 		value.M("match", value.String(m.text)),
 		value.M("start", value.Int(m.index)),
-		value.M("end", value.Int(m.index+utf16Length(m.text))),
+		value.M("end", value.Int(m.index+m.units)),
 		value.M("groups", m.groups),
 		value.M("next", &function{hidden: true, run: func(call) value.Value { return m.next().value() }}),
 	)

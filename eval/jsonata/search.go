@@ -77,6 +77,9 @@ func replace(c call) value.Value {
 	}
 	atMost := c.atMost(3, "D3011")
 	template, isTemplate := c.args[2].(value.String)
+	if literal && c.args[2] == nil {
+		template, isTemplate = "undefined", true // as JavaScript joins it
+	}
 	if literal {
 		count := min(strings.Count(s, string(pattern)), truncate(math.Ceil(atMost)))
 		if count > 0 && !isTemplate {

@@ -51,7 +51,7 @@ var (
 	JSONataRegex = declare("jsonata_regex", "time for one search of a regular expression in JSONata", Time, int64(2*time.Second))
 	JSONataHeap  = declare("jsonata_memory", "memory that one JSONata evaluation may use", Bytes, 1<<30)
 	QueryTime    = declare("query_time", "time that one call of jq() or jsonata() may take", Time, int64(30*time.Second))
-	QuerySteps   = declare("query_steps", "steps of one jq query, beside 100 for each pair of values in its input", Count, 200_000_000)
+	QuerySteps   = declare("query_steps", "steps of one jq or JSONata query, beside 100 for each pair of values in its input", Count, 200_000_000)
 	QueryMemory  = declare("query_memory", "memory that one jq query may use", Bytes, 512<<20)
 	Transitions  = declare("transitions", "transitions in one execution where AWS has no history limit", Count, 1_000_000)
 	MachineHeap  = declare("machine_memory", "memory that one execution of a state machine may use", Bytes, 512<<20)

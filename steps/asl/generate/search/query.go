@@ -1,11 +1,13 @@
 package search
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/limit"
 	"cliplan/lang/value"
 )
 
@@ -49,12 +51,18 @@ func (q query) with(name string, t term) query {
 	return q
 }
 
+// partSteps bounds the evaluation of a part, which on the data at hand may never end.
+const partSteps = 100_000
+
 func (q query) eval(n *jsonata.Node) value.Value {
 	if !q.spend() {
 		return nil
 	}
-	options := jsonata.Options{Variables: q, Functions: q.queryFunctions, Now: q.now, Random: q.Random}
-	v, _ := q.expr.Part(append(slices.Clip(q.functions), n)...).Eval(q.ctx, q.focus.value, options)
+	options := jsonata.Options{Variables: q, Functions: q.queryFunctions, Now: q.now, Random: q.Random, Steps: partSteps}
+	v, err := q.expr.Part(append(slices.Clip(q.functions), n)...).Eval(q.ctx, q.focus.value, options)
+	if _, stopped := errors.AsType[*limit.Error](err); stopped {
+		q.work += partSteps / stepsPerWork
+	}
 	return v
 }
 

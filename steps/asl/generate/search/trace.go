@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"cliplan/eval/jsonata"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -212,6 +214,9 @@ func (r *recorder) erred(v *visit, f *machine.Failure) {
 		return
 	}
 	from := origin{visit: v}
+	if cause, _ := f.Cause.(value.String); f.Field != nil && strings.Contains(string(cause), jsonata.CodeLimit) {
+		r.work += r.budget / 4 // an expression that never ends takes as long as that
+	}
 	switch name := f.Name(); {
 	case r.thrown[v]:
 		from.call, r.thrown[v] = v.call, false
