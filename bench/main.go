@@ -24,6 +24,7 @@ func races() []Race {
 		securityRaces(),
 		securityGrowthRaces(),
 		jsonataRaces(),
+		generateRaces(),
 		extractRaces(),
 		workflowRaces(),
 		expectRaces(),

@@ -15,6 +15,7 @@ import (
 const (
 	itemCost   = 16       // of a place in an array
 	stepCost   = 64       // of one node evaluated, or one value visited
+	queryStep  = 32       // of one step of the limit on queries, so that it takes about as long as in jq
 	checkEvery = 64 << 10 // work between looks at the clock
 	weighEvery = 16 << 20 // work between looks at the heap
 )
@@ -65,7 +66,7 @@ func (ev *evaluator) checkpoint(pending int) {
 		}
 	}
 	work := checkEvery - ev.fuel
-	ev.fuel, ev.unweighed, ev.steps = checkEvery, ev.unweighed+work, ev.steps+int64(work/stepCost)
+	ev.fuel, ev.unweighed, ev.steps = checkEvery, ev.unweighed+work, ev.steps+int64(work/queryStep)
 	// The heap's growth counts, since a sum of allocations would refuse a long loop whose garbage is collected as it goes.
 	if int64(ev.unweighed) > min(weighEvery, limit.JSONataHeap.Max/4) {
 		if ev.unweighed = 0; int64(pending) > limit.JSONataHeap.Max || ev.heap.Overgrown(limit.JSONataHeap) {

@@ -30,6 +30,12 @@ func TestResults(t *testing.T) {
 	for source, want := range map[string]string{
 		// Keys that are array indexes are visited first, as in JavaScript
 		`{"b": 1, "10": 2, "9": 3, "01": 4}.[$keys($), *, $string()]`: `["9","10","b","01",3,2,1,4,"{\"9\":3,\"10\":2,\"b\":1,\"01\":4}"]`,
+		// A regular expression sees UTF-16 units
+		`$replace("a😀b", /[\ud800-\udbff][\udc00-\udfff]/, "")`: `"ab"`,
+		`$replace("é😀!", /[\u0080-\uffff]/, "?")`:               `"???!"`,
+		`$replace("a😀", /./, "$0")`:                             `"a😀"`,
+		`$match("ö\\😀", /\\😀|ö/).[match, index]`:                `[["ö",0],["\\😀",1]]`,
+		`$replace("ab", "a", missing)`:                          `"undefinedb"`,
 		// Exact values
 		`id`:                        `12345678901234567890`,
 		`orders[0]`:                 `{"z":1,"sku":"b","price":2.50,"tags":["x","y"]}`,

@@ -1,9 +1,8 @@
 package jsonata
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 // back-references included. As there, it sees UTF-16 units, of which an emoji is two.
 type regex struct {
 	*regexp2.Regexp
+	lift     rune
 	source   string
 	position int
 }
@@ -44,12 +44,13 @@ func compileRegex(t token) *function {
 	if strings.Contains(t.flags, "m") {
 		options |= regexp2.Multiline
 	}
-	compiled, err := regexp2.Compile(inUnits(t.text), options, regexp2.OptionMaxBacktrackingStackSize(int(limit.Data.Max/8)))
+	pattern, lift := inUnits(t.text)
+	compiled, err := regexp2.Compile(pattern, options, regexp2.OptionMaxBacktrackingStackSize(int(limit.Data.Max/8)))
 	if err != nil {
 		panic(errorAt(t.position, codeRegex, "%s", value.Clip(err.Error(), 200)))
 	}
 	compiled.MatchTimeout = limit.JSONataRegex.Duration()
-	re := &regex{compiled, t.text, t.position}
+	re := &regex{compiled, lift, t.text, t.position}
 	return &function{arity: 2, regex: re, run: func(c call) value.Value {
 		s := "undefined"
 		if given := argument(c.args, 0); given != nil {
@@ -74,26 +75,43 @@ func byteOffset(s string, units int) int {
 	return len(s)
 }
 
-// inUnits spells each character of a pattern that takes two UTF-16 units as those.
-func inUnits(pattern string) string {
-	var out []byte
-	escaped := false
-	for _, r := range pattern {
-		if high, low := utf16.EncodeRune(r); high == utf8.RuneError {
-			out = utf8.AppendRune(out, r)
-		} else if escaped {
-			out = fmt.Appendf(out, `u%04x\u%04x`, high, low)
-		} else {
-			out = fmt.Appendf(out, `\u%04x\u%04x`, high, low)
+// The library keeps a pattern's letters in strings, which cannot hold half a character.
+// For a pattern that has halves, all units from the first such on are lifted, in the
+// pattern and in the text alike, to a private plane. That keeps their order, and so ranges.
+const (
+	firstHalf = 0xd800
+	liftBy    = 0xf0000 - firstHalf
+)
+
+func lifted(unit, by rune) rune {
+	if unit < firstHalf {
+		return unit
+	}
+	return unit + by
+}
+
+// inUnits returns a pattern for lifted UTF-16 units, and how far they are lifted.
+func inUnits(pattern string) (_ string, by rune) {
+	var units []rune
+	for rest := pattern; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		if unit, ok := codeUnit(rest, `\u`); ok && unit >= firstHalf {
+			r, size = unit, len(`\u0000`)
+		} else if strings.HasPrefix(rest, `\\`) {
+			units, size = append(units, r), 2
 		}
-		escaped = r == '\\' && !escaped
+		if high, low := utf16.EncodeRune(r); high != utf8.RuneError {
+			units, r = append(units, high), low
+		}
+		units, rest = append(units, r), rest[size:]
 	}
-	// The library looks ahead for a pattern's first letters as a string, which cannot hold
-	// such units. A branch that no unit matches leaves it no letters to look for.
-	if bytes.Contains(bytes.ToLower(out), []byte(`\ud`)) {
-		out = append(out, `|[^\u0000-\uffff]`...)
+	if !slices.ContainsFunc(units, utf16.IsSurrogate) {
+		return pattern, 0
 	}
-	return string(out)
+	for i, unit := range units {
+		units[i] = lifted(unit, liftBy)
+	}
+	return string(units), liftBy
 }
 
 // A subject is a text that is being searched.
@@ -105,16 +123,16 @@ type subject struct {
 	offsets []int32
 }
 
-func subjectOf(text string) *subject {
+func subjectOf(text string, lift rune) *subject {
 	s := &subject{text: text, units: make([]rune, 0, utf16Length(text))}
 	ascii := isASCII(text)
 	for i, r := range text {
 		if ascii {
 			s.units = append(s.units, r)
 		} else if high, low := utf16.EncodeRune(r); high == utf8.RuneError {
-			s.units, s.offsets = append(s.units, r), append(s.offsets, int32(i))
+			s.units, s.offsets = append(s.units, lifted(r, lift)), append(s.offsets, int32(i))
 		} else {
-			s.units, s.offsets = append(s.units, high, low), append(s.offsets, int32(i), int32(i+utf8.RuneLen(r)))
+			s.units, s.offsets = append(s.units, high+lift, low+lift), append(s.offsets, int32(i), int32(i+utf8.RuneLen(r)))
 		}
 	}
 	return s
@@ -137,7 +155,7 @@ func (s *subject) part(c *regexp2.Capture) string {
 // search returns the first match from a UTF-16 unit on, or nil.
 func (ev *evaluator) search(re *regex, text string, from int) *match {
 	ev.spend(len(text) * itemCost / 2)
-	s := subjectOf(text)
+	s := subjectOf(text, re.lift)
 	found, err := re.FindRunesMatchStartingAt(s.units, from)
 	return ev.matched(re, s, found, err)
 }

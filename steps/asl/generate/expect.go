@@ -32,11 +32,11 @@ func (w *writer) expect(b *lang.Block, c *search.Case) {
 	for _, g := range c.Goals {
 		w.expectGoal(g, c, view)
 	}
-	for _, s := range w.machine.States {
+	for s := range called(c) {
 		w.expectCalls(s, c, view)
-		if views[s] != nil {
-			b.Blocks = append(b.Blocks, views[s])
-		}
+	}
+	for _, s := range inOrder(views) {
+		b.Blocks = append(b.Blocks, views[s])
 	}
 }
 

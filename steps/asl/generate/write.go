@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"maps"
 	"slices"
 
 	"cliplan/lang"
@@ -60,7 +61,7 @@ func (w *writer) caseBlock(c *search.Case) *lang.Block {
 			context.Set("random_seed", w.at.Literal(value.Int(int64(*c.Seed))))
 		}
 	}
-	for _, state := range w.callable() {
+	for _, state := range inOrder(called(c)) {
 		var shared *search.Answer
 		if answer, has := w.found.Shared[state]; has {
 			shared = &answer
@@ -69,6 +70,19 @@ func (w *writer) caseBlock(c *search.Case) *lang.Block {
 	}
 	w.expect(b.Add(w.at, "expect"), c)
 	return b
+}
+
+func called(c *search.Case) map[*machine.State]bool {
+	states := map[*machine.State]bool{}
+	for _, call := range c.Calls {
+		states[call.State] = true
+	}
+	return states
+}
+
+// inOrder returns the keys of a map as the definition has them.
+func inOrder[V any](byState map[*machine.State]V) []*machine.State {
+	return slices.SortedFunc(maps.Keys(byState), func(a, b *machine.State) int { return a.Index - b.Index })
 }
 
 // An answerRun is one answer, given to some calls in a row.

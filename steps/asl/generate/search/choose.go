@@ -23,7 +23,7 @@ func (s *searcher) pickCases(happy *trace) []pick {
 	covered := map[Goal]bool{}
 	add := func(t *trace, chief ...Goal) {
 		p := pick{trace: t, happy: t == happy}
-		for _, g := range append(chief, s.goals...) {
+		for _, g := range append(chief, s.inOrder(t.hits)...) {
 			// A run that crashes does not stand in for one that does not.
 			if s.wanted[g] && t.meets(g) && !covered[g] && (t.crash == nil || s.best[g].crash != nil) {
 				covered[g], p.goals = true, append(p.goals, g)
@@ -44,9 +44,11 @@ func (s *searcher) pickCases(happy *trace) []pick {
 	// One case retries all that can be retried along the way of another.
 	for _, p := range slices.Concat([]pick{{trace: happy}}, picks) {
 		t := p.trace
-		for _, g := range s.goals {
-			if g.Kind == Retrier && s.wanted[g] && !covered[g] && s.best[g] != nil && !t.meets(g) {
-				t = s.withRetry(t, g)
+		for _, entered := range s.inOrder(t.hits) {
+			for i := 0; entered.Kind == State && i < len(entered.State.Retriers); i++ {
+				if g := (Goal{Retrier, entered.State, i}); s.wanted[g] && !covered[g] && s.best[g] != nil && !t.meets(g) {
+					t = s.withRetry(t, g)
+				}
 			}
 		}
 		if t != p.trace {
@@ -59,6 +61,13 @@ func (s *searcher) pickCases(happy *trace) []pick {
 		}
 	}
 	return withoutSpares(picks)
+}
+
+// inOrder returns those of some goals that the search has, in its order.
+func (s *searcher) inOrder(met map[Goal]int) []Goal {
+	goals := slices.DeleteFunc(slices.Collect(maps.Keys(met)), func(g Goal) bool { return g.dead() })
+	slices.SortFunc(goals, func(a, b Goal) int { return s.places[a] - s.places[b] })
+	return goals
 }
 
 // withRetry returns a run that does all that t does and meets a retrier too, or else t.
@@ -155,10 +164,11 @@ func (s *searcher) align(t *trace, input value.Value, shared map[*machine.State]
 		sc.input = input
 		t, _ = s.alike(t, sc)
 	}
-	for _, state := range s.machine.States {
+	for _, g := range s.inOrder(t.hits) {
+		state := g.State
 		usual, has := shared[state]
 		answers := t.scenario.answers[state.Index]
-		if !has || answers == nil || !t.meets(Goal{State, state, 0}) {
+		if !has || answers == nil || g.Kind != State {
 			continue
 		}
 		if last := len(answers) - 1; !answers[last].Equal(usual) && !answers[last].Throws {

@@ -80,6 +80,7 @@ type searcher struct {
 	machine *machine.Machine
 	base    machine.Context
 	goals   []Goal
+	places  map[Goal]int // in goals
 	wanted  map[Goal]bool
 
 	// What the definition's text shows, by State.Index.
@@ -108,7 +109,7 @@ func (s *searcher) canWork() bool { return s.work < s.workLimit && s.ctx.Err() =
 
 func newSearcher(ctx context.Context, m *machine.Machine, o Options) *searcher {
 	s := &searcher{
-		ctx: ctx, machine: m, base: o.Context, goals: Goals(m), wanted: map[Goal]bool{}, distance: distances(m), before: predecessors(m),
+		ctx: ctx, machine: m, base: o.Context, goals: Goals(m), places: map[Goal]int{}, wanted: map[Goal]bool{}, distance: distances(m), before: predecessors(m),
 		expressions: map[*value.Node]expression{}, queryFunctions: machine.QueryFunctions(sampleUUID),
 		usual: map[*machine.State]Answer{}, seen: map[uint64]bool{}, best: map[Goal]*trace{}, passing: map[Goal]*trace{},
 		waited: map[*machine.State]int{}, unfilled: map[*machine.State]*machine.UnfilledError{},
@@ -116,8 +117,8 @@ func newSearcher(ctx context.Context, m *machine.Machine, o Options) *searcher {
 	s.budget = max(leastBudget, goalBudget*len(s.goals))
 	s.workLimit = s.budget
 	maps.Copy(s.usual, o.Shared)
-	for _, g := range s.goals {
-		s.wanted[g] = o.Covered == nil || !o.Covered(g)
+	for i, g := range s.goals {
+		s.places[g], s.wanted[g] = i, o.Covered == nil || !o.Covered(g)
 	}
 	for _, state := range m.States {
 		text := value.JSON(state.Node.Value)
