@@ -167,10 +167,19 @@ func (s scope) filled(root *value.Node, fill func(string) (string, bool)) *value
 	}
 	return s.rebuilt(root, func(n *value.Node) {
 		n.Key = s.expand(text{{s: n.Key}}, fill).String()
-		if str, ok := n.Value.(value.String); ok {
+		if truth, ok := oldBoolean(n); ok {
+			n.Value = truth
+		} else if str, ok := n.Value.(value.String); ok {
 			n.Value = value.String(s.expand(text{{s: string(str)}}, fill).String())
 		}
 	})
+}
+
+// oldBoolean reads the words that are true and false in YAML 1.1, which CloudFormation follows.
+func oldBoolean(n *value.Node) (truth value.Bool, ok bool) {
+	words := []string{"yes", "Yes", "YES", "on", "On", "ON", "no", "No", "NO", "off", "Off", "OFF"}
+	i := slices.Index(words, n.Text)
+	return i < len(words)/2, n.Plain && n.Tag == "" && i >= 0
 }
 
 // rebuilt copies a tree, changing each node on the way. A stand-in that turns

@@ -88,6 +88,7 @@ func TestFunctions(t *testing.T) {
 		{`[!Base64 a, {"Fn::Length": !Ref Subnets}, {"Fn::ToJsonString": {a: !Ref Env}}]`, `["YQ==",2,"{\"a\":\"dev\"}"]`},
 		{`[!Ref AlertTopicArn, !Ref Tier, !Ref Stored, !ImportValue "net:vpc"]`, `["arn:aws:sns:us-east-1:123456789012:AlertTopicArn","gold","Stored","net-vpc"]`},
 		{`{Resource: !Ref Stored}`, `{"Resource":"arn:aws:lambda:us-east-1:123456789012:function:Stored"}`},
+		{`[yes, Off, "no", !!str on, !Sub no, nO]`, `[true,false,"no","on","no","nO"]`},
 		{`{Condition: "{% true %}"}`, `{"Condition":"{% true %}"}`},
 
 		{`!Ref Jbos`, `template.yaml:28: "Jbos" is neither a parameter nor a resource of this template; did you mean "Jobs"?`},

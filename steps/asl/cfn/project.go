@@ -13,13 +13,10 @@ import (
 	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
+	"cliplan/steps/asl/machine"
 )
 
-const (
-	templateEnding = ".template.json"
-	defaultAccount = "123456789012"
-	defaultRegion  = "us-east-1"
-)
+const templateEnding = ".template.json"
 
 // A project is what one call of Find can see: a template with its nested
 // stacks, or all the stacks of a CDK app.
@@ -84,8 +81,8 @@ func (p *project) add(file, label, environment string, at hcl.Range) *stack {
 	}
 	s := &stack{
 		project: p, path: file, at: at, label: cmp.Or(label, name),
-		account: cmp.Or(strings.TrimPrefix(account, "unknown-account"), defaultAccount),
-		region:  cmp.Or(strings.TrimPrefix(region, "unknown-region"), defaultRegion),
+		account: cmp.Or(strings.TrimPrefix(account, "unknown-account"), machine.DefaultAccount),
+		region:  cmp.Or(strings.TrimPrefix(region, "unknown-region"), machine.DefaultRegion),
 	}
 	p.stacks = append(p.stacks, s)
 	return s

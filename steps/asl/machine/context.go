@@ -11,11 +11,13 @@ import (
 	"cliplan/lang/value"
 )
 
+// Where a machine runs unless something says otherwise, as in AWS's own examples.
 const (
-	defaultRegion  = "us-east-1"
-	defaultAccount = "123456789012"
-	timeLayout     = "2006-01-02T15:04:05.000Z"
+	DefaultRegion  = "us-east-1"
+	DefaultAccount = "123456789012"
 )
+
+const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // Context is what an execution can learn about itself. Any field may be left out.
 type Context struct {
@@ -31,7 +33,7 @@ type Context struct {
 
 func (c *Context) fill() {
 	c.Name, c.MachineName = cmp.Or(c.Name, "test-execution"), cmp.Or(c.MachineName, "StateMachine")
-	c.Account, c.Region = cmp.Or(c.Account, defaultAccount), cmp.Or(c.Region, defaultRegion)
+	c.Account, c.Region = cmp.Or(c.Account, DefaultAccount), cmp.Or(c.Region, DefaultRegion)
 	if c.StartTime.IsZero() {
 		c.StartTime = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 	}

@@ -144,7 +144,7 @@ func plausible(name, field string) string {
 		return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(lower, s) })
 	}
 	arn := func(service, resource string) string {
-		return "arn:aws:" + service + ":" + defaultRegion + ":" + defaultAccount + ":" + resource + name
+		return "arn:aws:" + service + ":" + DefaultRegion + ":" + DefaultAccount + ":" + resource + name
 	}
 	switch {
 	case field == "Resource":
@@ -152,9 +152,9 @@ func plausible(name, field string) string {
 	case ends("partition"):
 		return "aws"
 	case ends("region"):
-		return defaultRegion
+		return DefaultRegion
 	case ends("accountid", "account"):
-		return defaultAccount
+		return DefaultAccount
 	case ends("urlsuffix"):
 		return "amazonaws.com"
 	case field == "StateMachineArn":
@@ -162,9 +162,9 @@ func plausible(name, field string) string {
 	case field == "TopicArn":
 		return arn("sns", "")
 	case strings.HasSuffix(field, "RoleArn"):
-		return "arn:aws:iam::" + defaultAccount + ":role/" + name
+		return "arn:aws:iam::" + DefaultAccount + ":role/" + name
 	case field == "QueueUrl":
-		return "https://sqs." + defaultRegion + ".amazonaws.com/" + defaultAccount + "/" + name
+		return "https://sqs." + DefaultRegion + ".amazonaws.com/" + DefaultAccount + "/" + name
 	case field == "FunctionName" && ends("arn"):
 		return arn("lambda", "function:")
 	}

@@ -7,6 +7,7 @@ import (
 	"cliplan/lang"
 	"cliplan/lang/limit"
 	"cliplan/lang/value"
+	"cliplan/steps/asl/machine"
 )
 
 // maxSteps ends the reading of locals that refer to themselves or double at each level.
@@ -50,7 +51,7 @@ func (m *module) declare(file *lang.Block) {
 
 // arn makes up the ARN of something that a Task can have as its whole Resource.
 func arn(b *lang.Block, service, noun string) lang.Expr {
-	return b.Quote("arn:aws:" + service + ":us-east-1:123456789012:" + noun + ":" + b.Labels[len(b.Labels)-1])
+	return b.Quote("arn:aws:" + service + ":" + machine.DefaultRegion + ":" + machine.DefaultAccount + ":" + noun + ":" + b.Labels[len(b.Labels)-1])
 }
 
 // follow returns what a reference stands for, or e itself.
