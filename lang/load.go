@@ -16,6 +16,7 @@ import (
 type Plan struct {
 	Source    *Source
 	Included  []*Source
+	RealPaths []string // of Source and then of each that is included, with their links followed
 	Variables []*Block
 	Locals    []*Setting
 	Steps     []*Block // those of included files first
@@ -117,7 +118,8 @@ func (l *Loader) Load(s *Source) (*Plan, hcl.Diagnostics) {
 
 // LoadBlock makes a plan of a file block, such as a command has built, whose places are in s.
 func (l *Loader) LoadBlock(s *Source, file *Block) (*Plan, hcl.Diagnostics) {
-	g := gatherer{Loader: l, plan: &Plan{Source: s}, loaded: map[string]bool{RealPath(s.Path): true}, first: map[[2]string]Place{}}
+	real := RealPath(s.Path)
+	g := gatherer{Loader: l, plan: &Plan{Source: s, RealPaths: []string{real}}, loaded: map[string]bool{real: true}, first: map[[2]string]Place{}}
 	g.add(file)
 	return g.plan, g.diags
 }
@@ -199,8 +201,11 @@ func (g *gatherer) includeAll(e Expr) {
 
 // expand returns the files that a path or a glob names, in order.
 func (g *gatherer) expand(dir, pattern string) ([]string, error) {
+	path := Resolve(dir, pattern)
 	if !strings.ContainsAny(pattern, "*?[{") {
-		return []string{Resolve(dir, pattern)}, nil
+		return []string{path}, nil
+	} else if _, err := g.Files.Stat(path); err == nil { // a name may hold brackets
+		return []string{path}, nil
 	}
 	paths, err := g.Files.Glob(context.Background(), dir, filepath.ToSlash(pattern), doublestar.WithCaseInsensitive())
 	for i, path := range paths {
@@ -220,7 +225,7 @@ func (g *gatherer) include(at Expr, path string) {
 		g.fail(at, "%v", err)
 		return
 	}
-	g.plan.Included = append(g.plan.Included, s)
+	g.plan.Included, g.plan.RealPaths = append(g.plan.Included, s), append(g.plan.RealPaths, real)
 	file, diags := g.parseFilled(s)
 	g.diags = append(g.diags, diags...)
 	g.add(file)

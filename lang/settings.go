@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +15,9 @@ func ReadSettings(files *Files, path string) ([]*Setting, error) {
 	s, err := (&Loader{Files: files}).Read(path)
 	if err != nil {
 		return nil, err
+	}
+	if strings.TrimSpace(s.Text) == "" { // as a failed export leaves it
+		return nil, fmt.Errorf("%s is empty, so the defaults would be tested in place of its variables", s.Name)
 	}
 	var root *value.Node
 	switch strings.ToLower(filepath.Ext(path)) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"cliplan/eval"
+	"cliplan/eval/project"
 	"cliplan/lang"
 	"cliplan/lang/value"
 )
@@ -59,6 +60,9 @@ func evaluate(ctx context.Context, c *caller, plans *planFlags, plan, text strin
 	var result value.Value
 	err = watched(ctx, func(ctx context.Context) error {
 		program, err := c.checkBlock(ctx, e, source, file)
+		if err == nil {
+			err = project.UnusedInput(e.Inputs, nil, []*project.File{{Plan: program.Plan}})
+		}
 		if err == nil {
 			result, err = program.Eval(ctx, expression)
 		}

@@ -57,9 +57,9 @@ func (w *Walk) call(e *lang.Call) value.Value {
 			what = "tag or function"
 		}
 		return w.report(e, "unknown-function", "there is no %s %q%s", what, e.Name, lang.Suggest(e.Name, slices.Sorted(maps.Keys(w.Functions))))
-	case !e.Spread && !takes(f, len(e.Args)):
+	case !e.Spread && f.CheckArity(len(e.Args)) != nil:
 		w.visit(e.Args...)
-		return w.report(e, "arguments", "%s is called as %s, but has %d here", e.Name, f.Signature(), len(e.Args))
+		return w.report(e, "arguments", "%v", f.CheckArity(len(e.Args)))
 	case f.Run == nil:
 		return w.attempt(e)
 	}
@@ -151,15 +151,3 @@ func (w *Walk) attempt(e *lang.Call) value.Value {
 	}
 	return value.Any
 }
-
-func takes(f *fn.Function, n int) bool {
-	least := 0
-	for _, p := range f.Params {
-		if !p.Optional {
-			least++
-		}
-	}
-	return n >= least && (n <= len(f.Params) || variadic(f))
-}
-
-func variadic(f *fn.Function) bool { return len(f.Params) > 0 && f.Params[len(f.Params)-1].Variadic }

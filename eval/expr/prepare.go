@@ -167,7 +167,7 @@ func soleArgument(e *lang.Call) lang.Expr {
 // just a tagged value is how calls are nested; but not in subset and exactly,
 // which would then take any value where a list of one was meant.
 func listsArguments(f *fn.Function, list *lang.List) bool {
-	if len(f.Params) > 1 || variadic(f) {
+	if len(f.Params) > 1 || f.Variadic() {
 		return true
 	}
 	if len(list.Items) != 1 || f.Params[0].Type.IsListType() || f.Name == "subset" || f.Name == "exactly" {

@@ -19,7 +19,7 @@ import (
 // declared element type, so the cost of a call in a run does not depend on the
 // size of its arguments.
 func (f *Function) Call(c *Call) (result value.Value, err error) {
-	if err := f.checkArity(len(c.Args)); err != nil {
+	if err := f.CheckArity(len(c.Args)); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -86,16 +86,16 @@ func (f *Function) Signature() string {
 	return f.Name + "(" + strings.Join(names, ", ") + ")"
 }
 
-func (f *Function) checkArity(n int) error {
-	most := len(f.Params)
-	switch {
-	case n < most && !f.Params[n].Optional:
-		return fmt.Errorf("%s() is missing the argument %q; call it as %s", f.Name, f.Params[n].Name, f.Signature())
-	case n > most && (most == 0 || !f.Params[most-1].Variadic):
-		return &ArgError{most, fmt.Errorf("%s() has too many arguments; call it as %s", f.Name, f.Signature())}
+// CheckArity refuses a call with n arguments, if that is too few or too many.
+func (f *Function) CheckArity(n int) error {
+	if most := len(f.Params); n < most && !f.Params[n].Optional || n > most && !f.Variadic() {
+		return fmt.Errorf("%s is called as %s, but has %d here", f.Name, f.Signature(), n)
 	}
 	return nil
 }
+
+// Variadic reports whether the last parameter takes any number of arguments.
+func (f *Function) Variadic() bool { return len(f.Params) > 0 && f.Params[len(f.Params)-1].Variadic }
 
 // checkInside returns the kinds within argument i that Run does not just carry along.
 func (f *Function) checkInside(c *Call, i int, p *Param) (kinds, error) {

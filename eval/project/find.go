@@ -43,7 +43,7 @@ func (p *Project) walk(dir string, deep, subjects bool, seen map[string]bool) ([
 		switch {
 		case name[0] == '.' && (name != ".claude" || !subjects):
 		case !entry.IsDir() && !linked:
-			if p.mayRead(file, subjects) {
+			if (p.mayRead(file, subjects) || named(nearNames, file)) && !slices.Contains(p.Except, file) {
 				found = append(found, file)
 			}
 		case !deep || slices.Contains(unsearched, name) || seen[lang.RealPath(file)]:
@@ -63,7 +63,7 @@ func (p *Project) follows(link string) bool {
 }
 
 func (p *Project) mayRead(file string, subjects bool) bool {
-	return (lang.IsPlanName(file) || named(nearNames, file)) && !slices.Contains(p.Except, file) ||
+	return lang.IsPlanName(file) ||
 		slices.ContainsFunc(p.Translators, func(t lang.Translator) bool { return named(t.Names, file) }) ||
 		subjects && slices.ContainsFunc(p.Linters, func(l lang.Linter) bool { return named(l.Names, file) })
 }

@@ -64,7 +64,12 @@ func (p *Project) load(f *File, subjects bool) {
 		}
 		return
 	}
-	if f.folder != "" && p.isForeign(f.source) {
+	switch {
+	case f.folder == "":
+	case p.isForeign(f.source):
+		return
+	case !p.mayRead(f.Path, subjects):
+		p.loadStray(f)
 		return
 	}
 	plan := lang.IsPlanName(f.Path) || loader.Translator(f.source) != nil
@@ -99,18 +104,15 @@ func outermost(files []*File) []*File {
 	includers := map[string][]int{}
 	for i, f := range files {
 		if f.Plan != nil {
-			for _, s := range f.Plan.Included {
-				includers[lang.RealPath(s.Path)] = append(includers[lang.RealPath(s.Path)], i)
+			for _, real := range f.Plan.RealPaths[1:] {
+				includers[real] = append(includers[real], i)
 			}
 		}
 	}
-	if len(includers) == 0 {
-		return files
-	}
 	var kept []*File
 	for i, f := range files {
-		covers := func(j int) bool { return j < i || !slices.Contains(includers[lang.RealPath(files[j].Path)], i) }
-		if !slices.ContainsFunc(includers[lang.RealPath(f.Path)], covers) {
+		covers := func(j int) bool { return j < i || !slices.Contains(includers[files[j].Plan.RealPaths[0]], i) }
+		if f.Plan == nil || !slices.ContainsFunc(includers[f.Plan.RealPaths[0]], covers) {
 			kept = append(kept, f)
 		}
 	}

@@ -42,7 +42,8 @@ func (p *Project) loadStray(f *File) {
 	name := filepath.Base(f.Path)
 	stem, ending := strings.TrimSuffix(name, filepath.Ext(name)), filepath.Ext(name)
 	if strings.EqualFold(ending, ".txt") {
-		f.Plan, name = &lang.Plan{Source: f.source, Partial: true}, stem
+		f.Plan, _ = p.loader(f).LoadBlock(f.source, nil)
+		name = stem
 	} else if !p.opensStep(f.source, ":") {
 		return
 	} else if plan, diags := p.loader(f).Load(f.source); len(diags) == 0 && slices.ContainsFunc(plan.Steps, isFilled) {

@@ -8,6 +8,7 @@
 package value
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -66,6 +67,9 @@ func (Absent) Kind() Kind   { return MatcherKind }
 
 func (d Duration) String() string { return time.Duration(d).String() }
 func (Absent) String() string     { return "absent()" }
+
+// DurationType is the declared type of a Duration.
+var DurationType = cty.Capsule("duration", reflect.TypeFor[Duration]())
 
 // Any is the unknown value of no particular type.
 var Any Value = Unknown{cty.DynamicPseudoType}
