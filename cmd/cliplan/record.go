@@ -55,7 +55,9 @@ func (c *caller) record(ctx context.Context, request record.Request, output *pla
 	}
 	request.Plan = output.path
 	recording, err := record.Record(ctx, request, c.runRecording)
-	if failure, ok := errors.AsType[*record.Failure](err); ok {
+	if ctx.Err() != nil {
+		return errors.New("interrupted; nothing was written")
+	} else if failure, ok := errors.AsType[*record.Failure](err); ok {
 		_ = report.Write(c.stderr, "text", failure.Run, report.Options{Color: colored(c.stderr)}) // the cause matters more
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -79,4 +80,18 @@ func TestSecretsOfArguments(t *testing.T) {
 			t.Errorf("%q:\n got %s\nwant %s", row.args, got, row.want)
 		}
 	}
+}
+
+func FuzzHide(f *testing.F) {
+	f.Add(`{"token": "Bearer abc", "url": "db://a:b@c"} --pass 'x y' <key>`)
+	hide := findSecrets(Request{}).hide
+	f.Fuzz(func(t *testing.T, text string) {
+		const secret = "Zq8xW3mN7pL2vB9cR4tY6uJ1"
+		if hidden := hide(text + "\n" + secret); strings.Contains(hidden, secret) {
+			t.Errorf("got %q", hidden)
+		}
+		for i := range strings.Fields(text) {
+			secretArgument(strings.Fields(text), i)
+		}
+	})
 }
