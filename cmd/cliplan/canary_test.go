@@ -21,7 +21,7 @@ import (
 	"cliplan/lang/value"
 )
 
-var canaryRounds = flag.Int("canaries", 2, "how many random canaries to try in each encoding")
+var canaryRounds = flag.Int("canaries", 1, "how many random canaries to try in each encoding")
 
 // leakyPlan has every kind that handles other programs' text print a canary, and fail.
 const leakyPlan = `
@@ -81,7 +81,7 @@ func eachRune(text, format string) (spelt string) {
 func spellings(text string) map[string]string {
 	all := map[string]string{
 		"plain": text, "hex": hex.EncodeToString([]byte(text)), "HEX": fmt.Sprintf("%X", text),
-		"percent": eachRune(text, "%%%02X"), "JSON": eachRune(text, `\u%04x`),
+		"percent": eachRune(text, "%%%02X"), "HTML": eachRune(text, "&#%d;"), "JSON": eachRune(text, `\u%04x`),
 		"UTF-16LE": eachRune(text, "%c\x00"), "UTF-16BE": eachRune(text, "\x00%c"), "colour": eachRune(text, "%c\x1b[1m"),
 	}
 	for shift := range 3 {

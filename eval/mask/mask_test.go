@@ -35,6 +35,7 @@ func TestMask(t *testing.T) {
 		{"HTML", []string{`p&s<"w'd>é`}, `<i>p&amp;s&lt;&quot;w&#39;d&#x3E;&#233;</i> &x; &#;`, "<i><secret 0></i> &x; &#;"},
 		{"JSON in HTML", []string{`pa"ss&word`}, `&quot;pa\&quot;ss&amp;word&quot;`, "&quot;<secret 0>&quot;"},
 		{"doubled quotes", []string{`it's "pw"`}, `"it's ""pw""" 'it''s "pw"' 'it'\''s "pw"'`, `"<secret 0>" '<secret 0>' '<secret 0>'`},
+		{"quoted for the shell", []string{"it's a'secret"}, `'it'\''s a'\''secret'`, "'<secret 0>'"},
 		{"other letter case", []string{"Canary-7F3a", "Pw"}, "canary-7f3a.example CANARY-7F3A pw", "<secret 0>.example <secret 0> pw"},
 		{"accents as other systems write them", []string{"ca\u00f1ary-7f3a"}, "can\u0303ary-7f3a ca\xf1ary-7f3a", "<secret 0> <secret 0>"},
 		{"from a file", []string{canary + "\r\n"}, "Y2FuYXJ5LTdmM2E5YzFl", "<secret 0>"},
@@ -90,4 +91,17 @@ func TestManySecretsAtOnce(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func FuzzMask(f *testing.F) {
+	f.Add("p&ss\"word%41", `a p&amp;ss\&quot;word%41 &#x; \u00e9 %zz`+"\x1b[1m")
+	f.Fuzz(func(t *testing.T, secret, text string) {
+		secret = "Qz" + secret + "Kv9000" // which no placeholder holds
+		var m Masker
+		m.Add("x", secret)
+		got := m.Mask(text + secret + text)
+		if strings.Contains(got, secret) && !strings.Contains(secret, "<secret x>") || m.Mask(got) != got {
+			t.Fatalf("got %q, and then %q", got, m.Mask(got))
+		}
+	})
 }

@@ -13,7 +13,8 @@ const (
 	gramSize = 4
 	stride   = headSize - gramSize + 1
 	// The filter has this many bits or more for each head, so that few places get past it.
-	filterBitsPerHead = 256
+	// More would cost more in misses of the cache than it saves.
+	filterBitsPerHead = 64
 	smallestFilter    = 1 << 16
 )
 
@@ -72,7 +73,7 @@ func (s *Set) add(n needle) bool {
 		s.lengths[head] = append(s.lengths[head], len(n.text))
 	}
 	if s.filter.addHead(head); len(s.lengths)*filterBitsPerHead > 8*len(s.filter) {
-		s.filter = make(filter, 4*len(s.filter))
+		s.filter = make(filter, 2*len(s.filter))
 		for head := range s.lengths {
 			s.filter.addHead(head)
 		}
