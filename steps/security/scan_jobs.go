@@ -117,6 +117,12 @@ func (j *job) run(ctx context.Context, folder *proc.Folder) error {
 	for name, text := range t.Env {
 		env.Set(name, text)
 	}
+	if store := filepath.Join(folder.Temp, "objects"); t.History {
+		if err := j.repo.checkout.Borrow(ctx, store); err != nil {
+			return fmt.Errorf("did not start: %w", err)
+		}
+		env.Set("GIT_OBJECT_DIRECTORY", store)
+	}
 	end, err := execute(ctx, target.Dir, env, t.Args(target))
 	j.started, j.end = true, scanner.Ending{Exit: end.Exit, Stdout: target.Relative(end.Stdout), Stderr: target.Relative(end.Stderr)}
 	if err != nil {

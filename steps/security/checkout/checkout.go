@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"cliplan/lang"
 	"cliplan/steps/proc"
 )
 
@@ -108,6 +109,16 @@ func (c *Checkout) Export(ctx context.Context, commit, into, scratch string) err
 		return cmp.Or(err, fmt.Errorf("the commit %.12s holds no file", commit))
 	}
 	return nil
+}
+
+// Borrow makes an empty folder a store of objects that shows the checkout's, and takes
+// what git writes while it reads history. The checkout may then be read-only.
+func (c *Checkout) Borrow(ctx context.Context, store string) error {
+	objects, err := git(ctx, c.Dir, nil, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return err
+	}
+	return lang.WriteFile(filepath.Join(store, "info", "alternates"), []byte(objects+"\n"))
 }
 
 // Unexported describes the parts of a commit whose content lies elsewhere, and so is in no export.
