@@ -15,18 +15,7 @@ import (
 func (l *lister) fields(holder *value.Node) {
 	for _, n := range holder.Children {
 		switch n.Key {
-		case "Branches", "Iterator", "ItemProcessor", "Comment", "Result", "Retry":
-		case "Choices":
-			for _, rule := range n.Children {
-				l.fields(rule)
-			}
-		case "Catch":
-			for i, catcher := range l.state.Catchers {
-				if l.shows = (event{machine.Caught, i}); !catcher.Dead {
-					l.fields(catcher.Node)
-				}
-			}
-			l.shows = event{kind: machine.Entered}
+		case "Branches", "Iterator", "ItemProcessor", "Comment", "Result", "Retry", "Choices", "Catch":
 		case "InputPath", "OutputPath", "ResultPath", "ItemsPath":
 			if n.Value != value.String("$") {
 				l.add(Path, n, nil, "%s %s is dropped", n.Key, strings.Trim(value.JSON(n.Value), `"`))

@@ -37,8 +37,8 @@ type Mutant struct {
 
 	at *value.Node
 	to *value.Member // or nil to drop it
-	// shows is the event without which a case cannot tell it from the original.
-	shows event
+	// shows has the events of which a case needs one to tell it from the original, the likeliest first.
+	shows []event
 }
 
 // An event is something that happens in a state: with Chose, Erred or Caught, to one rule, retrier or catcher.
@@ -47,11 +47,13 @@ type event struct {
 	index int
 }
 
+var entered = event{kind: machine.Entered}
+
 // A lister gathers the mutants of one state.
 type lister struct {
 	source  *lang.Source
 	state   *machine.State
-	shows   event // for the mutants being added
+	shows   []event // for the mutants being added
 	mutants []Mutant
 }
 
@@ -60,12 +62,21 @@ func mutantsOf(m *machine.Machine, s *machine.State) []Mutant {
 	l := &lister{source: m.Source, state: s}
 	l.transitions()
 	l.handlers()
-	l.shows = event{kind: machine.Entered}
-	for _, rule := range s.Rules {
-		if rule.Condition != nil && !s.JSONata {
+	for i, rule := range s.Rules {
+		if rule.Condition == nil {
+			continue
+		}
+		if l.shows = []event{{machine.Chose, i}, entered}; !s.JSONata {
 			l.condition(rule.Condition)
 		}
+		l.fields(rule.Node)
 	}
+	for i, catcher := range s.Catchers {
+		if l.shows = []event{{machine.Caught, i}}; !catcher.Dead {
+			l.fields(catcher.Node)
+		}
+	}
+	l.shows = []event{entered}
 	l.fields(s.Node)
 	return l.mutants
 }
@@ -98,7 +109,7 @@ func (l *lister) redirect(n *value.Node, from, to *machine.State) {
 // transitions skips the next state, and sends each rule and catcher where a sibling goes.
 func (l *lister) transitions() {
 	s := l.state
-	l.shows = event{kind: machine.Exited}
+	l.shows = []event{{kind: machine.Exited}}
 	if next := s.Next; next != nil && next.Next != nil && next.Next != next {
 		l.redirect(s.Node.Get("Next"), next, next.Next)
 	} else if next != nil {
@@ -115,11 +126,11 @@ func (l *lister) transitions() {
 		}
 	}
 	for i, rule := range s.Rules {
-		l.shows = event{machine.Chose, i}
+		l.shows = []event{{machine.Chose, i}}
 		elsewhere(cmp.Or(rule.Node.Get("Next"), rule.Node), i)
 	}
 	for i, catcher := range s.Catchers {
-		if l.shows = (event{machine.Caught, i}); !catcher.Dead {
+		if l.shows = []event{{machine.Caught, i}}; !catcher.Dead {
 			elsewhere(catcher.Node.Get("Next"), len(targets)-len(s.Catchers)+i)
 		}
 	}
@@ -130,12 +141,12 @@ func (l *lister) handlers() {
 	for i, r := range retriers {
 		// One that never retries matters only by keeping errors from those after it.
 		idle := !slices.ContainsFunc(retriers[i:], func(r *machine.Retrier) bool { return r.MaxAttempts > 0 && !r.Dead })
-		if l.shows = (event{machine.Erred, i}); !r.Dead && !idle {
+		if l.shows = []event{{machine.Erred, i}}; !r.Dead && !idle {
 			l.add(Retry, r.Node, nil, "the retrier for %s is dropped", value.Clip(strings.Join(r.Errors, ", "), 60))
 		}
 	}
 	for i, c := range l.state.Catchers {
-		if l.shows = (event{machine.Caught, i}); !c.Dead {
+		if l.shows = []event{{machine.Caught, i}}; !c.Dead {
 			l.add(Catch, c.Node, nil, "the catcher for %s is dropped", value.Clip(strings.Join(c.Errors, ", "), 60))
 		}
 	}

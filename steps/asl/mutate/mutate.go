@@ -14,7 +14,6 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
-	"cliplan/steps/asl/machine"
 )
 
 // A Suite is the plans under test.
@@ -42,12 +41,11 @@ func (Failing) Error() string {
 	return "the cases must pass before they can be tried on changed definitions"
 }
 
-// A trial is one mutant with what may kill it.
+// A trial is one mutant of a target.
 type trial struct {
 	Outcome
 	target *target
-	nth    int     // among its state's mutants
-	cases  []place // that come to the changed place
+	nth    int // among its state's mutants
 }
 
 // Run tries every mutant of every machine that the suite tests, in source order.
@@ -84,8 +82,7 @@ func (t *target) trials() []*trial {
 		for nth, m := range mutantsOf(t.machine, s) {
 			if undo := t.machine.Edit(s, m.at, m.to); undo != nil {
 				undo()
-				reached := t.cases[sighting{s.Name, event{kind: machine.Entered}}] != nil
-				trials = append(trials, &trial{Outcome{Mutant: m, Reached: reached}, t, nth, t.cases[sighting{s.Name, m.shows}]})
+				trials = append(trials, &trial{Outcome{Mutant: m, Reached: t.cases[sighting{s.Name, entered}] != nil}, t, nth})
 			}
 		}
 	}

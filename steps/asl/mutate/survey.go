@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"cliplan/eval"
 	"cliplan/eval/report"
-	"cliplan/lang"
 	"cliplan/steps/asl"
 	"cliplan/steps/asl/machine"
 )
-
-const machineKind = "state_machine"
-
-// A place is one block of the plans. It is the same for every worker.
-type place struct{ program, entry int }
 
 // A sighting is an event of the state with a name.
 type sighting struct {
@@ -40,25 +35,21 @@ type target struct {
 // then are the definitions known, since the plans may build them.
 func (w *worker) survey(ctx context.Context) ([]*target, error) {
 	var targets []*target
-	bySubject, byState, programOf := map[string]*target{}, map[*machine.State]*target{}, map[*lang.Source]int{}
-	for i, p := range w.programs {
-		programOf[p.Plan.Source] = i
-	}
-	placeOf := func(b *eval.Block) place { return w.find(programOf[b.Plan()], b.Address()) }
+	bySubject, byState := map[string]*target{}, map[*machine.State]*target{}
 	w.engine.Kinds = asl.Hooks{
 		Open: func(step *eval.Block, subject string, m *machine.Machine) {
 			if bySubject[subject] == nil {
 				bySubject[subject] = &target{subject: subject, machine: m, cases: map[sighting][]place{}, affected: map[place]bool{}}
 				targets = append(targets, bySubject[subject])
 			}
-			bySubject[subject].affected[placeOf(step)] = true
+			bySubject[subject].affected[w.placeOf(step)] = true
 			for _, s := range m.States {
 				byState[s] = bySubject[subject]
 			}
 		},
 		Observe: func(c *eval.Block, e *machine.Event) {
 			if seen, matters := sightingOf(e); matters {
-				cases, at := byState[e.State].cases, placeOf(c)
+				cases, at := byState[e.State].cases, w.placeOf(c)
 				if list := cases[seen]; len(list) == 0 || list[len(list)-1] != at {
 					cases[seen] = append(list, at)
 				}
@@ -79,19 +70,12 @@ func (w *worker) survey(ctx context.Context) ([]*target, error) {
 }
 
 func (w *worker) runMachines(ctx context.Context) (*report.Run, error) {
-	machines := map[place]bool{}
-	var addresses []string
-	for i, entries := range w.entries {
-		for j, e := range entries {
-			if e.Kind == machineKind && e.Parent == "" {
-				machines[place{i, j}], addresses = true, append(addresses, e.Address)
-			}
-		}
-	}
+	machines := slices.Collect(maps.Keys(w.machines()))
 	if len(machines) == 0 {
 		return nil, errors.New("the plans have no state_machine step")
 	}
-	for _, at := range w.spread(machines) {
+	var addresses []string
+	for _, at := range append(machines, w.spread(w.machines())...) {
 		addresses = append(addresses, w.entries[at.program][at.entry].Address)
 	}
 	slices.Sort(addresses)
@@ -114,54 +98,4 @@ func sightingOf(e *machine.Event) (_ sighting, matters bool) {
 		return seen, false
 	}
 	return seen, true
-}
-
-// spread adds to some steps all that refer to them, directly or not. It returns the
-// blocks that do so in machines and checks.
-func (w *worker) spread(steps map[place]bool) (readers []place) {
-	var pending []place
-	for step := range steps {
-		pending = append(pending, step)
-	}
-	for ; len(pending) > 0; pending = pending[1:] {
-		for _, at := range w.referrers[pending[0]] {
-			if kind := w.entries[at.program][at.entry].Kind; kind == machineKind || kind == "check" {
-				readers = append(readers, at)
-			}
-			if step := w.stepOf(at); !steps[step] {
-				steps[step], pending = true, append(pending, step)
-			}
-		}
-	}
-	slices.SortFunc(readers, func(a, b place) int { return cmp.Or(a.program-b.program, a.entry-b.entry) })
-	return slices.Compact(readers)
-}
-
-// index notes where each address is, and who refers to each step.
-func (w *worker) index() {
-	w.referrers = map[place][]place{}
-	for i, p := range w.programs {
-		entries, byAddress := p.AllEntries(), map[string]int{}
-		for j, e := range entries {
-			byAddress[e.Address] = j
-		}
-		w.entries, w.byAddress = append(w.entries, entries), append(w.byAddress, byAddress)
-		for j, e := range entries {
-			for _, need := range e.Needs {
-				step := w.stepOf(w.find(i, need))
-				w.referrers[step] = append(w.referrers[step], place{i, j})
-			}
-		}
-	}
-}
-
-func (w *worker) find(program int, address string) place {
-	return place{program, w.byAddress[program][address]}
-}
-
-func (w *worker) stepOf(at place) place {
-	if parent := w.entries[at.program][at.entry].Parent; parent != "" {
-		return w.stepOf(w.find(at.program, parent))
-	}
-	return at
 }

@@ -17,10 +17,8 @@ type worker struct {
 	engine   *eval.Engine
 	programs []*eval.Program
 
-	entries   [][]eval.Entry   // by program
-	byAddress []map[string]int // into entries
-	referrers map[place][]place
-	mutants   map[*machine.State][]Mutant
+	*outline
+	mutants map[*machine.State][]Mutant
 
 	trial    *trial                      // whose mutant is in force, or nil
 	edited   map[*machine.Machine]func() // with what undoes it
@@ -37,28 +35,52 @@ func (s Suite) hire(ctx context.Context, builds *builds) (*worker, error) {
 	if w.programs, err = s.Load(ctx, e); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	w.index()
+	w.outline = outlineOf(w.programs)
 	return w, nil
 }
 
-// ready has the engine run mutants, and leave out what only a report would show.
+// An opened is a step whose mocks have been read.
+type opened struct {
+	eval.Result
+	subject string
+	machine *machine.Machine
+}
+
+// ready has the engine run mutants. It leaves out what only a report would show, and
+// opens a step once, unless what it reads there may come from a machine.
 func (w *worker) ready() {
-	w.engine.Bail, w.engine.Kinds = true, asl.Hooks{Open: w.edit}.In(w.engine.Kinds)
+	var latest opened
+	w.engine.Bail, w.engine.Kinds = true, asl.Hooks{Open: func(_ *eval.Block, subject string, m *machine.Machine) {
+		latest.subject, latest.machine = subject, m
+	}}.In(w.engine.Kinds)
 	kind := &w.engine.Kinds[slices.IndexFunc(w.engine.Kinds, func(k eval.Kind) bool { return k.Schema.Name == machineKind })]
-	open := kind.Run
-	kind.Run = func(ctx context.Context, b *eval.Block) (eval.Result, error) {
-		step, err := open(ctx, b)
-		return eval.Result{Handle: step.Handle, Close: step.Close, Child: func(ctx context.Context, b *eval.Block) (eval.Result, error) {
+	open, kept, reading := kind.Run, map[place]opened{}, map[place]bool{}
+	for _, reader := range w.spread(w.machines()) {
+		reading[w.stepOf(reader)] = true
+	}
+	kind.Run = func(ctx context.Context, b *eval.Block) (_ eval.Result, err error) {
+		at := w.placeOf(b)
+		step, isKept := kept[at]
+		if !isKept {
+			if latest.Result, err = open(ctx, b); err != nil {
+				return eval.Result{}, err
+			}
+			if step = latest; !reading[at] {
+				kept[at] = step
+			}
+		}
+		w.edit(step.subject, step.machine)
+		return eval.Result{Handle: step.Handle, Child: func(ctx context.Context, b *eval.Block) (eval.Result, error) {
 			result, err := step.Child(ctx, b)
 			result.Explain, w.timedOut = nil, w.timedOut || err != nil && ctx.Err() != nil
 			return result, err
-		}}, err
+		}}, nil
 	}
 }
 
 // edit makes the trial's change in a step's machine. Steps may fill the placeholders
 // differently, so the change is worked out from each one's own.
-func (w *worker) edit(_ *eval.Block, subject string, m *machine.Machine) {
+func (w *worker) edit(subject string, m *machine.Machine) {
 	t := w.trial
 	if t == nil || subject != t.target.subject || w.edited[m] != nil || m.State(t.State) == nil {
 		return
@@ -86,12 +108,18 @@ func (w *worker) use(t *trial) {
 // try runs what may kill a mutant until something does. The first case mostly
 // will, so the batches start small.
 func (w *worker) try(ctx context.Context, t *trial) error {
-	if len(t.cases) == 0 {
+	var lists [][]place
+	for _, e := range t.shows {
+		if cases := t.target.cases[sighting{t.State, e}]; cases != nil {
+			lists = append(lists, cases)
+		}
+	}
+	if lists == nil {
 		return nil
 	}
 	w.use(t)
 	size := 1
-	for _, rest := range [][]place{t.cases, t.target.readers} {
+	for _, rest := range append(lists, t.target.readers) {
 		for ; len(rest) > 0 && t.KilledBy == ""; size = min(8*size, 1<<20) {
 			n := 1
 			for n < min(size, len(rest)) && rest[n].program == rest[0].program {
