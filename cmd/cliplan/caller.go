@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/hashicorp/go-hclog"
@@ -100,7 +99,7 @@ func (c *caller) create(path string, content []byte, force bool) error {
 }
 
 func (c *caller) mayCreate(path string, force bool) error {
-	if _, err := os.Lstat(c.files.Abs(path)); !force && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(c.files.Abs(path)); !force && err == nil {
 		return fmt.Errorf("%s is there already; give --force to replace it", c.files.Name(path))
 	}
 	return nil

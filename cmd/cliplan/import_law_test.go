@@ -118,7 +118,7 @@ const lawMachine = `{"StartAt": "Each", "States": {
   "Each": {"Type": "Map", "ItemsPath": "$.items", "MaxConcurrency": 1, "Next": "Both", "ItemProcessor": {"StartAt": "Ask", "States": {
     "Ask": {"Type": "Task", "Resource": "${Ask}", "End": true, "Catch": [{"ErrorEquals": ["Caught"], "Next": "Mend"}]},
     "Mend": {"Type": "Pass", "End": true}}}},
-  "Both": {"Type": "Parallel", "ResultPath": null, "End": true, "Branches": [
+  "Both": {"Type": "Parallel", "ResultPath": null, "End": true, "Assign": {"run.$": "$$.Execution.Name", "all.$": "$$.Execution.Input"}, "Branches": [
     {"StartAt": "L", "States": {"L": {"Type": "Succeed"}}}, {"StartAt": "R", "States": {"R": {"Type": "Succeed"}}}]}}}`
 
 // mock returns a mock for Ask, and what Ask then gives for two items.
@@ -157,7 +157,15 @@ func TestSuitesAgreeWithTheirImports(t *testing.T) {
 			if d.IntN(4) > 0 {
 				override, results = d.mock(items)
 			}
-			switch wrong := fails[i]; d.IntN(6) {
+			switch wrong := fails[i]; d.IntN(9) {
+			case 5:
+				c["executionContext"] = fields{"name": "mine"}
+				c["stateExpectations"] = []fields{{"state": "Both", "variables": fields{"run": unless(wrong, "mine", "test-execution")}}}
+			case 6:
+				c["stateExpectations"] = []fields{{"state": "Both", "outputMatching": unless(wrong, "partial", "exact"), "variables": fields{"all": fields{"items": []fields{{"n": 0}, {"n": 1}}}}}}
+			case 7:
+				override = fields{"type": "error", "error": fields{"type": "Fatal", "cause": "out of stock"}}
+				c["expectedError"] = fields{"type": "Fatal", "cause": unless(wrong, "of stock", "in stock")}
 			case 0:
 				c["expectedOutput"] = unless(wrong, results, []any{results[0], "other"})
 			case 1:

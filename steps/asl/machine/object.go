@@ -20,7 +20,11 @@ func (r *reading) load(address string) (string, error) {
 	if !ok {
 		return "", cause("The specified key does not exist. (Service: S3, Status Code: 404, Key: " + key + ")")
 	}
-	content, err := s3file.Unpack(string(packed))
+	return r.unpack(string(packed))
+}
+
+func (r *reading) unpack(packed string) (string, error) {
+	content, err := s3file.Unpack(packed)
 	r.loaded += len(content)
 	return content, cmp.Or(err, limit.Data.Check("what the S3 objects unpack to together", r.loaded))
 }
@@ -111,8 +115,12 @@ func (r *Reader) Doubts(objects *value.Object) (doubts []string) {
 	if r.InputType == "PARQUET" || r.InputType == "MANIFEST" || r.ManifestType != "" || r.Listing && !r.Flatten {
 		return nil
 	}
-	for key, packed := range objects.All() {
-		content, _ := s3file.Unpack(plainText(packed)) // reading it reports the error
+	all := reading{Reader: r}
+	for _, key := range objects.Keys() {
+		content, err := all.unpack(plainText(objects.Get(key)))
+		if err != nil { // which a run reports
+			break
+		}
 		text, mark := lang.Unmark(content)
 		var found []string
 		if mark != lang.Unmarked {
