@@ -70,7 +70,7 @@ func FolderNames() []lang.Field {
 func sendSchema() lang.Schema {
 	return lang.Schema{
 		Name: "send", Repeat: true,
-		Doc: "One turn in a dialogue with the program. Turns go in order, and one that never comes fails the check.",
+		Doc: "One turn in a dialogue with the program. Turns go in order, and one that never comes, or a signal that comes after the program's end, fails the check.",
 		Attrs: []lang.Attr{
 			{Name: "after", Type: cty.String, Doc: "Wait until the program has printed this text, past what earlier turns waited for."},
 			{Name: "text", Type: cty.String, Doc: "Type this text. End it with `\\n` to press Enter."},
