@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -108,7 +109,7 @@ func data(c *Call) (value.Value, error) {
 		v, err := o.decode(lang.Text(content))
 		name := c.Host.Files.Name(c.path(0))
 		if e, ok := errors.AsType[*value.SyntaxError](err); ok {
-			return nil, fmt.Errorf("%s:%d: %s", name, e.Line, e.Cause)
+			return nil, fmt.Errorf("%s:%d: %w", name, e.Line, cmp.Or(e.Unwrap(), errors.New(e.Cause)))
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

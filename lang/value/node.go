@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"cliplan/lang/limit"
 )
 
 // A Span is a stretch of source text, in bytes from its start.
@@ -86,15 +88,25 @@ type SyntaxError struct {
 	Offset       int
 	Line, Column int // from 1; columns count characters
 	Cause        string
+
+	limit error // if the text is sound but past one
 }
 
 func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Cause)
 }
 
+func (e *SyntaxError) Unwrap() error { return e.limit }
+
 // SyntaxErrorAt returns the error for a mistake at a byte offset of text.
 func SyntaxErrorAt(text string, offset int, format string, args ...any) *SyntaxError {
 	before := text[:min(offset, len(text))]
 	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
-	return &SyntaxError{len(before), strings.Count(before, "\n") + 1, column, fmt.Sprintf(format, args...)}
+	e := &SyntaxError{Offset: len(before), Line: strings.Count(before, "\n") + 1, Column: column, Cause: fmt.Sprintf(format, args...)}
+	for _, arg := range args {
+		if past, ok := arg.(*limit.Error); ok {
+			e.limit = past
+		}
+	}
+	return e
 }

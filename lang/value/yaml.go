@@ -122,7 +122,7 @@ func (r *yamlReader) loadError(err error) error {
 	case strings.HasPrefix(r.text[offset:], "\t"):
 		cause = "YAML allows no tab in indentation; use spaces"
 	case strings.Contains(cause, "max depth"):
-		cause = limit.Nesting.Exceeded("this nesting").Error()
+		return SyntaxErrorAt(r.text, offset, "%v", limit.Nesting.Exceeded("this nesting"))
 	}
 	return SyntaxErrorAt(r.text, offset, "%s", cause)
 }
