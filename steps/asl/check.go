@@ -178,8 +178,8 @@ func checkExpectations(s *subject, b *eval.Block) (diags hcl.Diagnostics) {
 // its own case, and so is only a warning.
 func checkNames(expect *eval.Block, field string, names []string, what string) (diags hcl.Diagnostics) {
 	want, _ := expect.Eval(field)
-	match.Texts(want, func(text string, unwanted bool) {
-		partial := want.Kind() == value.MatcherKind && (unwanted || field == "status")
+	match.Texts(want, func(text string, unwanted, searched bool) {
+		partial := searched && (unwanted || field == "status")
 		if slices.ContainsFunc(names, func(name string) bool { return name == text || partial && strings.Contains(name, text) }) {
 			return
 		}
