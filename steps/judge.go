@@ -70,7 +70,8 @@ func missingScript(command []string) string {
 		return ""
 	}
 	script := command[1+max(slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }), 0)]
-	if _, err := os.Stat(script); errors.Is(err, fs.ErrNotExist) && filepath.IsAbs(script) && filepath.Ext(script) != "" {
+	named := filepath.IsAbs(script) && filepath.Ext(script) != "" && len(filepath.SplitList(script)) == 1 // and no class path
+	if _, err := os.Stat(script); named && errors.Is(err, fs.ErrNotExist) {
 		return script
 	}
 	return ""

@@ -69,7 +69,7 @@ func (s *scanner) list(parent *entry, dir string) error {
 		return err
 	}
 	for _, item := range found {
-		info, err := item.Info()
+		info, err := os.Lstat(filepath.Join(s.dir, dir, item.Name())) // on Windows, the times in a listing lag
 		if err != nil {
 			return err
 		}
