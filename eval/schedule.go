@@ -110,15 +110,19 @@ func (e *Engine) Run(ctx context.Context, s *Selection, done func(*report.Result
 	workers.Wait()
 
 	run.Interrupted = ctx.Err() != nil
-	run.Partial = s.partial || run.Interrupted || r.bailed.Load()
+	cut := run.Interrupted || r.bailed.Load()
+	run.Partial = s.partial || cut
 	if run.Shard != nil && r.bailed.Load() {
 		run.Shard.Narrowed = true
 	}
 	slices.SortStableFunc(r.coverage, func(a, b covered) int { return a.by.position - b.by.position })
 	for _, c := range r.coverage {
+		if s.whole != nil && !s.whole[c.by.step().syntax.Type] {
+			c.coverage.Goals = nil
+		}
 		run.AddCoverage(c.coverage)
 	}
-	if !run.Partial {
+	if !cut && (!s.partial || s.whole != nil) {
 		run.JudgeCoverage()
 	}
 	r.annotate(listed)

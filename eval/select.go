@@ -25,6 +25,7 @@ type Selection struct {
 	Leaves   int // how many results it will list, at least
 
 	partial bool
+	whole   map[string]bool // of a run narrowed only by groups: the kinds of which it leaves nothing out
 	shard   *report.Shard
 }
 
@@ -73,6 +74,9 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 			s.Leaves++
 		}
 	}
+	if len(f.Groups) > 0 && len(f.Only) == 0 && f.Total <= 1 {
+		s.whole = wholeKinds(all)
+	}
 	if f.Total > 0 {
 		for _, p := range programs {
 			fmt.Fprintln(digest, p.engine.RandomSeed, p.engine.Live)
@@ -80,6 +84,19 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 		s.shard = &report.Shard{Index: f.Shard, Count: f.Total, Narrowed: len(f.Only)+len(f.Groups) > 0, Plans: fmt.Sprintf("%.8x", digest.Sum(nil))}
 	}
 	return s, nil
+}
+
+// wholeKinds tells for each kind whether all its steps and cases are listed. Then
+// its goals can be judged, since only steps of the same kind count towards them.
+// That does not hold for a declaration, which any kind may use.
+func wholeKinds(all []*node) map[string]bool {
+	whole := map[string]bool{}
+	for _, n := range all {
+		step := n.step()
+		soFar, seen := whole[step.syntax.Type]
+		whole[step.syntax.Type] = (soFar || !seen) && n.listed && !step.schema().Declaration
+	}
+	return whole
 }
 
 func (f Filter) validate(all []*node) error {

@@ -34,7 +34,7 @@ type Run struct {
 	Notes       []string // said once, such as that the network guard is not available
 	Started     time.Time
 	Duration    time.Duration
-	Partial     bool // by --only, --group, --shard or --bail, so coverage goals are not judged
+	Partial     bool // by --only, --group, --shard or --bail, so coverage goals that the rest could meet are not judged
 	Interrupted bool
 	Shard       *Shard
 

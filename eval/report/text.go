@@ -190,6 +190,6 @@ func (p *page) coverage(d *document, verbose bool) {
 	}
 	p.table(rows)
 	if d.Partial {
-		p.line("Only part of the cases ran, so coverage goals were not judged.")
+		p.line("Only part of the cases ran, so coverage goals that the rest could meet were not judged.")
 	}
 }
