@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,6 +33,7 @@ func checkOutput(c *eval.Block, schema, structured value.Value) []report.Failure
 	if structured == nil {
 		return []report.Failure{c.Failure("tool", "the tool declares an output schema, but gave no structuredContent")}
 	}
+	var untried error
 	var respell []string // pairs for a Replacer, so that a failure quotes the server's own pattern
 	compiled, err := match.CompileForeignSchema(editKeywords(inKnownDraft(schema), func(keyword string, v value.Value) value.Value {
 		pattern, _ := v.(value.String)
@@ -40,13 +42,13 @@ func checkOutput(c *eval.Block, schema, structured value.Value) []report.Failure
 		}
 		same, err := asRE2(string(pattern), structured)
 		if err != nil {
-			c.Engine().Note(fmt.Sprintf("the output schema of %q has a pattern that could not be tried, and was not checked", c.String("tool")))
+			untried = fmt.Errorf("its pattern %s does not compile, or takes too long", value.Clip(strconv.Quote(string(pattern)), 100))
 			return nil
 		}
 		respell = append(respell, strconv.Quote(same), strconv.Quote(string(pattern)))
 		return value.String(same)
 	}))
-	if err != nil {
+	if err = cmp.Or(untried, err); err != nil {
 		return []report.Failure{c.Failure("tool", "the tool's output schema cannot be used: %v", err)}
 	}
 	if err = compiled.Validate(structured); err == nil {
