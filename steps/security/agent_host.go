@@ -60,7 +60,8 @@ func (s *session) hostArgs(call hostCall) []string {
 	if args = append(args, "--strict-mcp-config"); b.Strings("read_tools") != nil {
 		args = slices.Concat(args, []string{"--allowedTools"}, b.Strings("read_tools"))
 	}
-	return append(args, "--tools", "", "--permission-mode", "default", "--output-format", "stream-json", "--verbose", "--no-session-persistence")
+	args = append(args, "--tools", "", "--permission-mode", "default", "--output-format", "stream-json", "--verbose", "--no-session-persistence")
+	return append(args, "--setting-sources=") // the user's own settings could allow a write
 }
 
 // ask has the host do one task. An error means that the agent did not come to an
