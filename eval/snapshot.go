@@ -164,9 +164,10 @@ func (r *runner) writeSnapshots(n *node) error {
 			return fmt.Errorf("cannot write the snapshot %s: %w", name, err)
 		}
 		r.settled[u.Path] = settled{u.Text, n}
-		r.written++
 		if u.Note != "" {
 			r.engine.Note(u.Note)
+		} else {
+			r.written++
 		}
 	}
 	return nil
