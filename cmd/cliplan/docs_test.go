@@ -30,14 +30,28 @@ func texts(t *testing.T, endings []string, paths ...string) map[string]string {
 }
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[^)]*)?\)`)
-	for name, text := range texts(t, []string{".md"}, "README.md", "CONTRIBUTING.md", "CHANGELOG.md", "docs") {
+	link := regexp.MustCompile(`\]\(([\w./-]*)(#[^)]*)?\)`)
+	pages := texts(t, []string{".md"}, "README.md", "CONTRIBUTING.md", "CHANGELOG.md", "docs")
+	for name, text := range pages {
 		for _, found := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), found[1])); err != nil {
-				t.Errorf("%s links to %s, which is not there", name, found[1])
+			target := name
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(name), found[1])
+			}
+			if _, err := os.Stat(target); err != nil || found[2] != "" && !slices.Contains(anchors(pages[target]), found[2]) {
+				t.Errorf("%s links to %s, which is not there", name, found[1]+found[2])
 			}
 		}
 	}
+}
+
+// anchors returns the fragment that GitHub gives each heading of a page.
+func anchors(page string) (all []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		all = append(all, "#"+strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return all
 }
 
 // TestSnippetsComeFromPlansThatRun lets a snippet leave out lines and comments of one file, but not add or move any.
