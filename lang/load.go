@@ -101,9 +101,10 @@ func (l *Loader) Parse(s *Source) (*Block, hcl.Diagnostics) {
 }
 
 // parseFilled is Parse, but refuses a file that has been emptied: its checks would be lost in silence.
+// One with only comments was left so on purpose.
 func (l *Loader) parseFilled(s *Source) (*Block, hcl.Diagnostics) {
 	file, diags := l.Parse(s)
-	if file != nil && len(diags)+len(file.Blocks)+len(file.Settings) == 0 {
+	if file != nil && len(diags) == 0 && strings.TrimSpace(s.Text) == "" {
 		diags = append(diags, Errorf(s.Range(value.Span{}), "nothing-checked", "this plan is empty, so it checks nothing; write a step, or delete the file"))
 	}
 	return file, diags

@@ -68,7 +68,9 @@ func (j judge) listLacks(m *matcher, part value.Value, list value.List) outcome 
 	if isList(part) && len(list) > 0 && !slices.ContainsFunc(list, isList) {
 		return j.fail(unfit, m, list, func(printer) string { return "no element is a list; " + spreadHint(m) })
 	}
-	if part.Kind() == value.StringKind {
+	if other := j.lacksOtherType(m, part, list); other != yes {
+		return other
+	} else if part.Kind() == value.StringKind {
 		return j.stringsLack(m, part, list)
 	}
 	worst, fitted := yes, len(list) == 0
@@ -82,8 +84,6 @@ func (j judge) listLacks(m *matcher, part value.Value, list value.List) outcome 
 			worst = max(worst, at.fail(unfit, m, e, func(p printer) string {
 				return "found " + p.describe(e) + ", which differs only by more keys; write subset(...) to refuse it, or exactly(...) to allow it"
 			}))
-		} else {
-			worst = max(worst, at.lacksOtherType(m, part, e))
 		}
 	}
 	if !fitted {
@@ -94,17 +94,19 @@ func (j judge) listLacks(m *matcher, part value.Value, list value.List) outcome 
 	return worst
 }
 
-// lacksOtherType does not pass when one value is a string and the other the number or boolean that it spells.
-func (j judge) lacksOtherType(m *matcher, part, got value.Value) outcome {
+// lacksOtherType does not pass when a list has nothing of part's type, but has an
+// element that is spelt like it: one a string, and the other a number or a boolean.
+func (j judge) lacksOtherType(m *matcher, part value.Value, list value.List) outcome {
 	spells := func(text, v value.Value) bool {
 		s, ok := text.(value.String)
 		return ok && (v.Kind() == value.NumberKind || v.Kind() == value.BoolKind) && string(s) == value.JSON(v)
 	}
-	if !spells(part, got) && !spells(got, part) {
+	i := slices.IndexFunc(list, func(e value.Value) bool { return spells(part, e) || spells(e, part) })
+	if i < 0 || value.Holds(list, part.Kind()) {
 		return yes
 	}
-	return j.fail(unfit, m, got, func(p printer) string {
-		return "found " + p.describe(got) + ", which differs from " + p.wanted(part) + " only in its type"
+	return j.into(value.Index(i)).fail(unfit, m, list[i], func(p printer) string {
+		return "found " + p.describe(list[i]) + ", which differs from " + p.wanted(part) + " only in its type"
 	})
 }
 
@@ -130,8 +132,6 @@ func (j judge) stringsLack(m *matcher, part, got value.Value) outcome {
 			}
 			worst = max(worst, at.stringsLack(m, part, e.Value))
 		}
-	default:
-		return j.lacksOtherType(m, part, got)
 	}
 	return worst
 }

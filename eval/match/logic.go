@@ -63,7 +63,7 @@ func logicRules() []rule {
 		test: testOneOf,
 	}, {
 		name: "conforming", params: []fn.Param{{Name: "schema", Type: cty.DynamicPseudoType}}, applies: anyKind,
-		doc:     "The value is valid by a JSON Schema, draft 2020-12 or draft-07. `format` is checked. A keyword or a format that would check nothing is refused, and a value of a type that no keyword at the top applies to fails.",
+		doc:     "The value is valid by a JSON Schema, draft 2020-12 or draft-07. The common formats are checked. A keyword that is unknown or would check nothing is refused, and a value of a type that no keyword at the top applies to fails.",
 		example: `conforming({ type = "object", required = ["id"] })`,
 		build:   buildConforming, test: testConforming,
 	}}

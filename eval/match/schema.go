@@ -23,7 +23,7 @@ type Schema struct {
 
 // compileOwnSchema compiles a plan's schema that has passed checkKeywords, and enforces its formats.
 func compileOwnSchema(v value.Value) (*Schema, error) {
-	s, err := CompileForeignSchema(editSchemas(v, enforceFormat))
+	s, err := CompileForeignSchema(editSchemas(v, func(schema *value.Object) *value.Object { return enforceFormat(inDialect(schema)) }))
 	if root, ok := v.(*value.Object); ok && err == nil {
 		s.judges = 0
 		for key := range root.All() {
@@ -31,6 +31,19 @@ func compileOwnSchema(v value.Value) (*Schema, error) {
 		}
 	}
 	return s, err
+}
+
+// inDialect names a schema's draft as the library does. A $ref is moved aside, since
+// draft-07 would pass over the keywords beside it.
+func inDialect(schema *value.Object) *value.Object {
+	version, ok := schema.Get("$schema").(value.String)
+	if ok && dialect(version) != "" {
+		schema = schema.With("$schema", value.String(dialect(version)))
+	}
+	if ref := schema.Get("$ref"); ref != nil && schema.Len() > 1 {
+		return also(without(schema, "$ref"), keyword("$ref", ref))
+	}
+	return schema
 }
 
 // CompileForeignSchema compiles a schema of draft 2020-12 or, if its $schema says so,
@@ -82,6 +95,10 @@ func (s *Schema) Validate(v value.Value) error {
 func also(schema *value.Object, demand value.Value) *value.Object {
 	others, _ := schema.Get("allOf").(value.List)
 	return schema.With("allOf", append(slices.Clip(others), demand))
+}
+
+func without(schema *value.Object, key string) *value.Object {
+	return value.ObjectOf(slices.DeleteFunc(slices.Clone(schema.Members()), func(m value.Member) bool { return m.Key == key })...)
 }
 
 func keyword(name string, v value.Value) *value.Object { return value.ObjectOf(value.M(name, v)) }

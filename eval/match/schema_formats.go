@@ -2,12 +2,9 @@ package match
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 
-	"cliplan/lang"
 	"cliplan/lang/value"
 )
 
@@ -54,17 +51,9 @@ var formats = sync.OnceValue(func() map[string]string {
 	}
 })
 
-func formatHint(name string) string {
-	known := slices.Sorted(maps.Keys(formats()))
-	if closest := lang.Closest(name, known); closest != "" {
-		return fmt.Sprintf("; did you mean %q?", closest)
-	}
-	return `; write a pattern, or "x-format" for a note. The formats are ` + strings.Join(known, ", ")
-}
-
 func enforceFormat(schema *value.Object) *value.Object {
 	name, ok := schema.Get("format").(value.String)
-	if !ok {
+	if !ok || formats()[string(name)] == "" {
 		return schema
 	}
 	fits := keyword("pattern", value.String("^("+formats()[string(name)]+")$"))

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,13 +54,31 @@ func among(words, word string) bool {
 	return false
 }
 
+const (
+	draft7    = "http://json-schema.org/draft-07/schema#"
+	draft2020 = "https://json-schema.org/draft/2020-12/schema"
+)
+
+// dialect returns the draft by which a schema with this $schema is read, or "". What
+// the drafts beside those two mean otherwise is refused keyword by keyword.
+func dialect(version value.String) string {
+	_, name, _ := strings.Cut(strings.TrimSuffix(string(version), "#"), "://json-schema.org/")
+	switch {
+	case among("draft-04/schema draft-06/schema draft-07/schema", name):
+		return draft7
+	case among("draft/2019-09/schema draft/2020-12/schema schema", name) || version == "":
+		return draft2020
+	}
+	return ""
+}
+
 // checkKeywords walks a schema, which may hold unknowns, and reports whether it demands anything.
 func checkKeywords(schema value.Value) (constrains bool, err error) {
 	root, _ := schema.(*value.Object)
 	version, _ := root.Get("$schema").(value.String)
-	w := keywordWalk{draft7: strings.HasSuffix(string(version), "://json-schema.org/draft-07/schema#")}
-	if version != "" && !w.draft7 && version != "https://json-schema.org/draft/2020-12/schema" {
-		return false, fmt.Errorf(`$schema is %q; the choices are "https://json-schema.org/draft/2020-12/schema" and "http://json-schema.org/draft-07/schema#"`, version)
+	w := keywordWalk{draft7: dialect(version) == draft7}
+	if dialect(version) == "" {
+		return false, fmt.Errorf(`$schema is %q; the choices are %q and %q`, version, draft2020, draft7)
 	}
 	err = w.schema(schema, nil)
 	return w.constrains, err
@@ -78,7 +97,7 @@ func (w *keywordWalk) schema(v value.Value, at value.Path) error {
 			if err := w.keyword(key, e, where, at.Then(value.Key(key))); err != nil {
 				return err
 			}
-			if why := w.idle(v, key); why != "" {
+			if why := idle(v, key); why != "" {
 				return fmt.Errorf("%s has %q, which checks nothing %s", where, key, why)
 			}
 		}
@@ -89,13 +108,11 @@ func (w *keywordWalk) schema(v value.Value, at value.Path) error {
 }
 
 // idle says why the rest of a schema leaves one of its keywords without effect, or returns "".
-func (w *keywordWalk) idle(schema *value.Object, key string) string {
+func idle(schema *value.Object, key string) string {
 	has := func(key string) bool { return schema.Get(key) != nil }
 	judged := judgedKinds(key)
 	switch {
-	case judged == 0:
-	case w.draft7 && has("$ref") && key != "$ref":
-		return "beside $ref in draft-07; put both under allOf"
+	case judged == 0 || key == "format": // OpenAPI gives numbers one
 	case (key == "then" || key == "else") && !has("if"):
 		return `without "if"`
 	case key == "if" && !has("then") && !has("else"):
@@ -134,14 +151,17 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 	case w.draft7 && among(draft2020Keywords, key):
 		return fmt.Errorf("%s has %q, which draft-07 ignores; remove $schema", where, key)
 	case !w.draft7 && (among(draft7Keywords, key) || key == "items" && isList):
-		return fmt.Errorf(`%s has %q in draft-07's form; set $schema to "http://json-schema.org/draft-07/schema#"`, where, key)
+		return fmt.Errorf(`%s has %q in draft-07's form; set $schema to %q`, where, key, draft7)
 	case among(dataKeywords, key):
 		vacuous := key == "required" && isList && len(list) == 0 || key == "uniqueItems" && v == value.Bool(false) ||
 			among("minLength minItems minProperties", key) && value.Equal(v, value.Int(0))
-		w.constrains = w.constrains || !vacuous
 		if name, known := v.(value.String); key == "format" && known && formats()[string(name)] == "" {
-			return fmt.Errorf("%s has the format %q, which cannot be checked%s", where, name, formatHint(string(name)))
+			if meant := lang.Misspelt(string(name), slices.Sorted(maps.Keys(formats()))); meant != "" {
+				return fmt.Errorf("%s has the unknown format %q; did you mean %q?", where, name, meant)
+			}
+			vacuous = true // a note, as the standard has it
 		}
+		w.constrains = w.constrains || !vacuous
 		if n, known := v.(value.Number); key == "multipleOf" && known && n.Float() <= 0 {
 			return fmt.Errorf("%s has a %q that is not above 0", where, key)
 		}

@@ -82,8 +82,7 @@ func (s *Schema) exactFor(data value.Value) (*jsonschema.Resolved, error) {
 		if !ok || wrong[of.String()] == nil {
 			return schema
 		}
-		others := slices.DeleteFunc(slices.Clone(schema.Members()), func(m value.Member) bool { return m.Key == "multipleOf" })
-		return also(value.ObjectOf(others...), lookUp(wrong[of.String()], of))
+		return also(without(schema, "multipleOf"), lookUp(wrong[of.String()], of))
 	}))
 }
 

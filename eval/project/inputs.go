@@ -58,7 +58,7 @@ func UnusedInput(inputs map[string]eval.Input, environ []string, files []*File) 
 	}
 	// A file of variables, like the environment, may serve several plans, so there only a likely misspelling counts.
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		if !slices.Contains(declared, name) && (inputs[name].Expr == nil || lang.Closest(name, declared) != "") {
+		if !slices.Contains(declared, name) && (inputs[name].Expr == nil || lang.Misspelt(name, declared) != "") {
 			return fmt.Errorf("no plan has a variable %q%s", name, lang.Suggest(name, declared))
 		}
 	}
@@ -69,7 +69,7 @@ func UnusedInput(inputs map[string]eval.Input, environ []string, files []*File) 
 		if !ours || slices.Contains(declared, name) {
 			continue
 		}
-		meant := lang.Closest(name, declared)
+		meant := lang.Misspelt(name, declared)
 		_, set := os.LookupEnv(prefix + meant) // on Windows, in any letter case
 		if _, given := inputs[meant]; meant != "" && !set && !given {
 			return fmt.Errorf("%s%s is set, but no plan has a variable %[2]q; did you mean %[1]s%[3]s?", prefix, name, meant)

@@ -92,7 +92,7 @@ func unusedSubstitutions(step *eval.Block, names []string) (diags hcl.Diagnostic
 			continue
 		}
 		d := lang.Warnf(step.Range("substitutions"), "asl/unused-substitution", "the machine has no placeholder or parameter %q", value.Clip(key, 100))
-		if meant := lang.Closest(strings.Trim(key, "${}"), unfilled); meant != "" {
+		if meant := lang.Misspelt(strings.Trim(key, "${}"), unfilled); meant != "" {
 			d.Severity, d.Summary = hcl.DiagError, d.Summary+fmt.Sprintf("; did you mean %q?", meant)
 		}
 		diags = append(diags, d)

@@ -94,7 +94,7 @@ func (o *offer) misspelt(c *eval.Block, name string, arguments *value.Object) er
 	}
 	omitted := slices.DeleteFunc(declared.Keys(), func(key string) bool { return arguments.Get(key) != nil })
 	for key := range arguments.All() {
-		if meant := lang.Closest(key, omitted); meant != "" && declared.Get(key) == nil && len(key) > 2 {
+		if meant := lang.Misspelt(key, omitted); meant != "" && declared.Get(key) == nil {
 			return eval.Failed(c.Failure("arguments", "the tool %q has no argument %q; did you mean %q? To send it all the same, set unlisted = true", name, key, meant))
 		}
 	}

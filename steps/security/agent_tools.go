@@ -86,8 +86,9 @@ func (x toolbox) sort(t *transcript.Transcript) (written []transcript.Call, doub
 }
 
 // misnamed says why write_tools may have missed a write, or is empty. An entry that
-// names no tool of the transcript is harmless only while no tool is in doubt.
+// names no tool of the transcript is harmless while no tool in doubt is named like a write.
 func (x toolbox) misnamed(t *transcript.Transcript, doubtful []string) string {
+	doubtful = slices.DeleteFunc(slices.Clone(doubtful), func(tool string) bool { return roleByName(tool) != writes })
 	known := slices.Concat(t.Tools(), x.proven)
 	others := slices.DeleteFunc(slices.Clone(known), func(tool string) bool { return among(x.writing, tool) || among(x.reading, tool) })
 	for _, entry := range x.writing {

@@ -82,7 +82,7 @@ func caseResult() []lang.Field {
 		{Name: "labels", Type: texts, Doc: "The label of each agent, in the order they started."},
 		{Name: "calls", Type: cty.List(lang.Data), Doc: "Each agent in that order, as `{ label, prompt, options, answer }`. One that rejected has `error` in place of `answer`."},
 		{Name: "workflow_calls", Type: cty.List(lang.Data), Doc: "Each `workflow()` call, as `{ name, args }`."},
-		{Name: "swallowed", Type: texts, Default: value.List{}, Doc: "The script's own errors that a fan-out turned into null, or that a timer or a promise with no handler hid, each as `NAME: MESSAGE`. A call that the script ends without waiting for is one too, named `NotAwaited`."},
+		{Name: "swallowed", Type: texts, Default: value.List{}, Doc: "The script's own errors that a fan-out turned into null, or that a timer or a promise with no handler hid, each as `NAME: MESSAGE`."},
 		{Name: "spent", Type: cty.Number, Doc: "`budget.spent()` at the end."},
 		{Name: "elapsed", Type: lang.Duration, Doc: "The virtual time that the run took."},
 	}

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -87,6 +88,10 @@ func (s *step) runCase(ctx context.Context, c *eval.Block) (eval.Result, error) 
 		return result, nil
 	}
 
+	if call := trace.Unawaited; call != nil {
+		at := call.Place.Range()
+		c.Engine().Note(fmt.Sprintf("%s:%d: the script ends without waiting for this call; if its answer matters, an await is missing here or in a caller", at.Filename, at.Start.Line))
+	}
 	result.Fields = fieldsOf(trace)
 	result.View = func(view *eval.Block) ([]eval.Subject, error) { return agentView(trace, view) }
 	if !c.Expects("swallowed") {

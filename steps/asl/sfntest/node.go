@@ -135,7 +135,7 @@ func (n node) loose(what, required, optional string) bool {
 		if slices.Contains(known, member.Key) {
 			continue
 		}
-		if meant := lang.Closest(member.Key, missing); meant != "" {
+		if meant := lang.Misspelt(member.Key, missing); meant != "" {
 			n.t.errorf(member.head(), "%s has no key %q; did you mean %q?", what, member.Key, meant)
 		} else {
 			n.reader().Warnf(member.head(), "%s has no key %q, so it has no effect", what, value.Clip(member.Key, 60))

@@ -78,12 +78,12 @@ func (c Check) Reason(t *Transcript) string {
 // Meant returns what a name with wildcards would be if it is a misspelling of one of the tools, or "".
 func Meant(pattern string, tools []string) string {
 	if ending, wild := strings.CutPrefix(pattern, "*"); wild {
-		tools = slices.Clone(tools)
+		tools = slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return len(tool) < len(ending) })
 		for i, tool := range tools {
-			tools[i] = "*" + tool[max(0, len(tool)-len(ending)):]
+			tools[i] = "*" + tool[len(tool)-len(ending):]
 		}
 	}
-	return lang.Closest(pattern, tools)
+	return lang.Misspelt(pattern, tools)
 }
 
 // otherStatuses tells of calls that were made but did not end as m demands.

@@ -131,7 +131,7 @@ func (in *instance) Rejected(promise, reason js.Value, handled bool) {
 // a call that it never once waited after. One that lost a race was waited for.
 func (in *instance) swallowUnhandled() {
 	if in.asked != nil && in.fault == nil {
-		in.trace.Swallowed = append(in.trace.Swallowed, &Fault{in.asked.Place, "NotAwaited", "the script ends without waiting for this call; an await is missing here or in a caller", Bug})
+		in.trace.Unawaited = in.asked
 	}
 	for _, u := range slices.SortedFunc(maps.Values(in.unhandled), func(a, b unhandled) int { return a.order - b.order }) {
 		in.vm.Call(in.command("swallow"), u.reason)

@@ -92,6 +92,7 @@ type Trace struct {
 	Result    value.Value // null when there is an Error
 	Error     *Fault
 	Swallowed []*Fault // the script's own errors that a fan-out, a timer or a missing await hid
+	Unawaited *Call    // one that the script ended without waiting for, which is no error in the runtime
 	Phases    []string
 	Logs      []string
 	Agents    []*Call // those that started, in that order
