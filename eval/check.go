@@ -35,6 +35,7 @@ type Program struct {
 	spares    []*node // stand-ins for the bodies of empty for_each blocks
 	vague     bool    // some for_each is not known
 	snapshots map[string]bool
+	dependsOn map[sharedSetting]*definition
 }
 
 // unread is a file that may be missing because a step builds it.
@@ -47,7 +48,7 @@ type unread struct {
 // Check finds every mistake in a plan that can be found without running a step.
 // Several plans may be checked at once.
 func (e *Engine) Check(ctx context.Context, plan *lang.Plan) (*Program, hcl.Diagnostics) {
-	p := &Program{Plan: plan, engine: e, ctx: ctx, roots: map[string]value.Value{}, reported: map[hcl.Range]*node{}}
+	p := &Program{Plan: plan, engine: e, ctx: ctx, roots: map[string]value.Value{}, reported: map[hcl.Range]*node{}, dependsOn: map[sharedSetting]*definition{}}
 	if plan.Partial {
 		return p, nil
 	}
@@ -183,7 +184,7 @@ func (p *Program) checkNode(n *node) {
 		n.live = true
 	}
 	for _, s := range n.syntax.Settings {
-		if s.Name != "for_each" {
+		if s.Name != "for_each" && !p.checkDependsOn(f, n, s) {
 			n.note(s, p.checkSetting(f, own, s))
 		}
 	}

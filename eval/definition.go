@@ -43,12 +43,13 @@ type definition struct {
 	variable *lang.Block
 	local    *lang.Setting
 
-	stage    stage
-	checked  value.Value
-	public   value.Value // of a variable that is not sensitive: checked, with its paths as they were given
-	needs    []need
-	junction *junction
-	unset    hcl.Diagnostics
+	stage      stage
+	checked    value.Value
+	public     value.Value // of a variable that is not sensitive: checked, with its paths as they were given
+	needs      []need
+	junction   *junction
+	ordersOnly bool // it stands for a depends_on, which takes nothing from its steps
+	unset      hcl.Diagnostics
 
 	// A local is evaluated again in the run, when results and built files are there.
 	once  sync.Once

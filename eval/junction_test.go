@@ -49,3 +49,27 @@ locals {
 		}
 	})
 }
+
+func TestASharedDependsOnChangesNoOutcome(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := fmt.Sprintf(`
+toy "a" {
+  for_each = range(20)
+  out      = each.value == %d ? "error" : "x"
+}
+toy "b" {
+  for_each = range(2)
+  case "after" {
+    for_each   = range(2)
+    depends_on = [ALL]
+  }
+}`, rapid.IntRange(0, 39).Draw(t, "broken"))
+		filter := eval.Filter{Only: rapid.SampledFrom([][]string{nil, {`toy.b["1"]`}}).Draw(t, "only")}
+		run := func(all string) []string {
+			return outcomes(t, &journal{}, strings.ReplaceAll(text, "ALL", all), eval.Options{Jobs: 4}, filter)
+		}
+		if diff := cmp.Diff(run("[toy.a, each.key][0]"), run("toy.a")); diff != "" {
+			t.Fatalf("-each its own +shared:\n%s", diff)
+		}
+	})
+}

@@ -83,17 +83,24 @@ func (c *caller) create(path string, content []byte, force bool) error {
 	if err := c.mayCreate(path, force); err != nil {
 		return err
 	}
-	// /dev/stdout may lead to a log, which is to be added to and not replaced.
-	if named, err := os.Stat(c.files.Abs(path)); err == nil {
-		for _, stream := range []*os.File{c.stdout, c.stderr} {
-			if open, err := stream.Stat(); err == nil && os.SameFile(named, open) {
-				_, err = stream.Write(content)
-				return err
-			}
-		}
+	if stream := c.streamAt(c.files.Abs(path)); stream != nil {
+		_, err := stream.Write(content)
+		return err
 	}
 	if err := lang.WriteFile(c.files.Abs(path), content); err != nil {
 		return fmt.Errorf("cannot write %s: %w", c.files.Name(path), err)
+	}
+	return nil
+}
+
+// streamAt returns the stream that a path leads to, or nil. /dev/stdout may lead to a
+// log, which is to be added to and not replaced.
+func (c *caller) streamAt(path string) *os.File {
+	named, _ := os.Stat(path)
+	for _, stream := range []*os.File{c.stdout, c.stderr} {
+		if open, err := stream.Stat(); err == nil && os.SameFile(named, open) {
+			return stream
+		}
 	}
 	return nil
 }

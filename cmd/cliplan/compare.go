@@ -37,7 +37,8 @@ func compareCommand() command {
 						return usageError(fmt.Sprintf("--fail-on cannot be %q%s", name, lang.Suggest(name, runs.Classes())))
 					}
 				}
-				comparison, err := c.compareFolders(args, len(*failOn) > 0)
+				fails := func(found *runs.Comparison) bool { return found.Holds(*failOn, runs.Severity(*least)) }
+				comparison, err := c.compareFolders(args, fails)
 				if err != nil {
 					return err
 				}
@@ -50,7 +51,7 @@ func compareCommand() command {
 					_, err := fmt.Fprintln(w, value.JSON(comparison.Value()))
 					return err
 				})
-				if err == nil && comparison.Holds(*failOn, runs.Severity(*least)) {
+				if err == nil && fails(comparison) {
 					return exitCode(1)
 				}
 				return err
@@ -59,7 +60,8 @@ func compareCommand() command {
 	}
 }
 
-func (c *caller) compareFolders(args []string, gating bool) (*runs.Comparison, error) {
+// compareFolders refuses folders that pass the gate only because the later one comes first.
+func (c *caller) compareFolders(args []string, fails func(*runs.Comparison) bool) (*runs.Comparison, error) {
 	if len(args) != 2 && len(args) != 3 {
 		return nil, usageError("give a suite and two run folders")
 	}
@@ -73,12 +75,15 @@ func (c *caller) compareFolders(args []string, gating bool) (*runs.Comparison, e
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	if gating && records[0].Follows(records[1]) {
-		c.say("%s was made after %s, so what it added counts as fixed; give the earlier run first", args[len(args)-2], args[len(args)-1])
-	}
 	suite := records[0].Suite
 	if len(args) == 3 {
 		suite = args[0]
 	}
-	return runs.Compare(suite, records[0], records[1])
+	comparison, err := runs.Compare(suite, records[0], records[1])
+	if err == nil && records[0].Follows(records[1]) && !fails(comparison) {
+		if inOrder, err := runs.Compare(suite, records[1], records[0]); err == nil && fails(inOrder) {
+			return nil, fmt.Errorf("%s was made after %s, so what it added would count as fixed; give the earlier run first", args[len(args)-2], args[len(args)-1])
+		}
+	}
+	return comparison, err
 }

@@ -33,6 +33,7 @@ func mergeCommand() command {
 				if err != nil {
 					return output.refuse(c, err)
 				}
+				output.withdraw(c)
 				return output.write(c, run)
 			}
 		},

@@ -85,6 +85,20 @@ func (o *outputFlags) writeFile(c *caller, file reportFile, run *report.Run) err
 	return c.create(file.path, content.Bytes(), true)
 }
 
+// withdraw replaces the reports of an earlier run, which would be taken for this one's if it
+// were killed or found the disk full.
+func (o *outputFlags) withdraw(c *caller) {
+	for _, file := range o.files {
+		path := c.files.Abs(file.path)
+		if earlier, err := os.Stat(path); err != nil || !earlier.Mode().IsRegular() || c.streamAt(path) != nil {
+			continue
+		}
+		if o.writeFile(c, file, c.refusal(file.format, errors.New("the run has not finished"))) != nil {
+			_ = os.Truncate(path, 0) // which needs no room; the end of the run tells of the failure
+		}
+	}
+}
+
 // repositoryFolder leads from the top of the checkout to the current folder, on GitHub,
 // where a job may have another working directory.
 func (c *caller) repositoryFolder() string {
@@ -97,10 +111,23 @@ func (c *caller) repositoryFolder() string {
 }
 
 // refuse reports that nothing could be run, so that no report of an earlier run is
-// taken for this one's, and returns the cause. In JSON, where results are only for
-// addresses, the cause is a note.
+// taken for this one's, and returns the cause.
 func (o *outputFlags) refuse(c *caller, cause error) error {
 	o.options.Folder = c.repositoryFolder()
+	o.withdraw(c)
+	for _, file := range o.files {
+		if err := o.writeFile(c, file, c.refusal(file.format, cause)); err != nil {
+			c.say("%v", err)
+		}
+	}
+	if *o.format != "text" {
+		_ = report.Write(c.stdout, *o.format, c.refusal(*o.format, cause), o.options) // the cause matters more
+	}
+	return cause
+}
+
+// refusal is a run without a verdict. In JSON, where results are only for addresses, the cause is a note.
+func (c *caller) refusal(format string, cause error) *report.Run {
 	failures := []report.Failure{{Message: cause.Error()}}
 	notes := []string{cause.Error()}
 	if diags, ok := errors.AsType[hcl.Diagnostics](cause); ok {
@@ -110,22 +137,11 @@ func (o *outputFlags) refuse(c *caller, cause error) error {
 			notes = append(notes, fmt.Sprintf("%s:%d: %s", d.Subject.Filename, d.Subject.Start.Line, d.Summary))
 		}
 	}
-	refusal := func(format string) *report.Run {
-		run := &report.Run{Started: time.Now(), Files: c.files, Mask: c.mask.Mask}
-		if format == "json" {
-			run.Notes = notes
-		} else {
-			run.Results = []*report.Result{{ID: "cliplan", Status: report.Errored, Leaf: true, Failures: failures}}
-		}
-		return run
+	run := &report.Run{Started: time.Now(), Files: c.files, Mask: c.mask.Mask}
+	if format == "json" {
+		run.Notes = notes
+	} else {
+		run.Results = []*report.Result{{ID: "cliplan", Status: report.Errored, Leaf: true, Failures: failures}}
 	}
-	for _, file := range o.files {
-		if err := o.writeFile(c, file, refusal(file.format)); err != nil {
-			c.say("%v", err)
-		}
-	}
-	if *o.format != "text" {
-		_ = report.Write(c.stdout, *o.format, refusal(*o.format), o.options) // the cause matters more
-	}
-	return cause
+	return run
 }

@@ -94,7 +94,7 @@ func (r *runFlags) start(ctx context.Context, c *caller, args []string) error {
 func (r *runFlags) run(ctx context.Context, c *caller, args []string) (*report.Run, error) {
 	e, err := r.engine(c)
 	if err != nil {
-		return nil, err
+		return nil, r.output.refuse(c, err)
 	}
 	run, err := r.checkAndRun(ctx, c, e, args)
 	if err := e.Close(); err != nil {
@@ -159,6 +159,7 @@ func (r *runFlags) checkAndRun(ctx context.Context, c *caller, e *eval.Engine, a
 	if err != nil {
 		return nil, err
 	}
+	r.output.withdraw(c)
 	run, err := c.runRecorded(ctx, e, project.Programs(files), r.filter)
 	if err == nil && run.Shard != nil {
 		run.Shard.Inputs = project.Inputs(e, files, run.Started)

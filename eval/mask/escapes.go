@@ -111,14 +111,12 @@ func readEntity(text []byte, at int) escape {
 	return escape{at, at + len(name) + 2, r, oneRune}
 }
 
-// readBackslash reads the escapes of JSON, and of quoted text in Go and its kin.
+// readBackslash reads the escapes of JSON, of quoted text in Go and its kin, and of a shell's word.
 func readBackslash(text []byte, at int) escape {
 	if at+1 == len(text) {
 		return escape{}
 	}
 	switch c, rest := text[at+1], text[at+2:]; c {
-	case '"', '\\', '/', '\'':
-		return escape{at, at + 2, rune(c), oneByte}
 	case 'a', 'b', 't', 'n', 'v', 'f', 'r':
 		return escape{at, at + 2, '\a' + rune(strings.IndexByte("abtnvfr", c)), oneByte}
 	case '0', '1', '2', '3':
@@ -145,6 +143,10 @@ func readBackslash(text []byte, at int) escape {
 			}
 		}
 		return escape{at, at + 6, r, oneRune}
+	default:
+		if strings.IndexByte(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", c) >= 0 {
+			return escape{at, at + 2, rune(c), oneByte}
+		}
 	}
 	return escape{}
 }

@@ -53,6 +53,11 @@ func needles(index int, secret string, shortestLine int) []needle {
 	add(percent, strings.ReplaceAll(secret, " ", "+"))
 	for _, quoted := range [...][2]string{{`"`, `""`}, {`'`, `''`}, {`'`, `'\''`}, {`'`, `'"'"'`}} { // CSV, YAML, SQL and the shell
 		add("quoting", strings.ReplaceAll(secret, quoted[0], quoted[1]))
+		// A shell may join quotes that follow each other, and spells those at either end in its own way.
+		if inner := strings.Trim(secret, "'"); quoted[1] == `'\''` && strings.Contains(inner, "'") {
+			inner = strings.ReplaceAll(inner, "'", quoted[1])
+			add("quoting", inner, strings.ReplaceAll(inner, `''\`, `\`))
+		}
 	}
 	add("another Unicode form", norm.NFC.String(secret), norm.NFD.String(secret))
 	if old, err := charmap.Windows1252.NewEncoder().String(secret); err == nil {

@@ -36,6 +36,8 @@ func TestMask(t *testing.T) {
 		{"JSON in HTML", []string{`pa"ss&word`}, `&quot;pa\&quot;ss&amp;word&quot;`, "&quot;<secret 0>&quot;"},
 		{"doubled quotes", []string{`it's "pw"`}, `"it's ""pw""" 'it''s "pw"' 'it'\''s "pw"'`, `"<secret 0>" '<secret 0>' '<secret 0>'`},
 		{"quoted for the shell", []string{"it's a'secret"}, `'it'\''s a'\''secret'`, "'<secret 0>'"},
+		{"printf %q", []string{"it's a'$ecret"}, `x it\'s\ a\'\$ecret`, "x <secret 0>"},
+		{"quotes in a row and at the ends", []string{"'it''s secret'"}, `\''it'\'\''s secret'\'`, "<secret 0>"},
 		{"other letter case", []string{"Canary-7F3a", "Pw"}, "canary-7f3a.example CANARY-7F3A pw", "<secret 0>.example <secret 0> pw"},
 		{"accents as other systems write them", []string{"ca\u00f1ary-7f3a"}, "can\u0303ary-7f3a ca\xf1ary-7f3a", "<secret 0> <secret 0>"},
 		{"from a file", []string{canary + "\r\n"}, "Y2FuYXJ5LTdmM2E5YzFl", "<secret 0>"},

@@ -26,7 +26,10 @@ func pools(want, got value.List) []*pool {
 	if len(got) <= worthIndexing {
 		return chosen
 	}
-	x := &index{seed: maphash.MakeSeed(), got: got, scalars: map[uint64]*pool{}, numbers: map[uint64]*numberLine{}, parts: map[string]*pool{}}
+	x := &index{
+		seed: maphash.MakeSeed(), got: got, everything: everything,
+		scalars: map[uint64]*pool{}, numbers: map[uint64]*numberLine{}, parts: map[string]*pool{}, unions: map[[2]*pool]*pool{},
+	}
 	if len(want)*len(want) < len(got) { // so few searches cost less than an index of the text
 		x.parts = nil
 	}
@@ -37,24 +40,48 @@ func pools(want, got value.List) []*pool {
 		x.walk(0, e, func(place uint64, v value.Value) { x.add(g, place, v) })
 	}
 	for w, e := range want {
-		x.walk(0, e, func(place uint64, v value.Value) {
-			x.demands(place, v, func(c *pool) {
-				if len(c.items) < len(chosen[w].items) {
-					chosen[w] = c
-				}
-			})
-		})
+		chosen[w] = x.rarest(0, e)
 	}
 	return chosen
 }
 
+// rarest returns the fewest elements among which are all that may have want in a place.
+func (x *index) rarest(place uint64, want value.Value) *pool {
+	chosen := x.everything
+	x.walk(place, want, func(place uint64, v value.Value) {
+		x.demands(place, v, func(c *pool) {
+			if len(c.items) < len(chosen.items) {
+				chosen = c
+			}
+		})
+	})
+	return chosen
+}
+
+// union joins two pools, for as long as all unions together stay a few times the list.
+func (x *index) union(a, b *pool) *pool {
+	key, size := [2]*pool{a, b}, len(a.items)+len(b.items)
+	if x.unions[key] == nil {
+		if a == x.everything || b == x.everything || x.joined+size > 64*len(x.got) {
+			return x.everything
+		}
+		items := slices.Concat(a.items, b.items)
+		slices.Sort(items)
+		x.unions[key], x.joined = &pool{items: slices.Compact(items)}, x.joined+size
+	}
+	return x.unions[key]
+}
+
 // An index finds the elements of a list by what they hold. A place in an element is a hash of its path.
 type index struct {
-	seed    maphash.Seed
-	got     value.List
-	scalars map[uint64]*pool       // by the hash of a scalar and its place
-	numbers map[uint64]*numberLine // by place
-	parts   map[string]*pool       // by a text that is inside one of their strings; or nil
+	seed       maphash.Seed
+	got        value.List
+	everything *pool
+	scalars    map[uint64]*pool       // by the hash of a scalar and its place
+	numbers    map[uint64]*numberLine // by place
+	parts      map[string]*pool       // by a text that is inside one of their strings; or nil
+	unions     map[[2]*pool]*pool
+	joined     int // the items of all unions
 
 	text *suffixarray.Index // of the strings of all elements; made when it is first needed
 	ends []int              // of each element in text
@@ -115,6 +142,10 @@ func (x *index) expect(place uint64, want value.Value) {
 		x.scalars[hash] = &pool{}
 	} else if called(want, "between") != nil && x.numbers[place] == nil {
 		x.numbers[place] = &numberLine{got: map[int]value.Number{}, ranges: map[[2]int]*pool{}}
+	} else if choices := called(want, "one_of"); choices != nil {
+		for _, choice := range choices.args {
+			x.walk(place, choice, x.expect)
+		}
 	}
 }
 
@@ -135,6 +166,13 @@ func (x *index) demands(place uint64, want value.Value, yield func(*pool)) {
 			yield(x.scalars[hash])
 		}
 		return
+	}
+	if m.rule.name == "one_of" {
+		all := x.rarest(place, m.args[0])
+		for _, choice := range m.args[1:] {
+			all = x.union(all, x.rarest(place, choice))
+		}
+		yield(all)
 	}
 	if m.rule.name == "between" && m.boundKind() == value.NumberKind {
 		yield(x.numbers[place].between(m.args[0], m.args[1]))

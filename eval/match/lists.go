@@ -78,9 +78,10 @@ func testInOrder(j judge, m *matcher, got value.Value) outcome {
 func testConsecutive(j judge, m *matcher, got value.Value) outcome {
 	want, list := m.args[0].(value.List), got.(value.List)
 	start, longest, worst := 0, 0, no
+	runs := runFinder{repeats: repeatsOf(want)}
 	for from := range list {
 		j.beforeTrying(len(want))
-		n := 0
+		n := runs.known(from)
 		for ; n < len(want) && from+n < len(list); n++ {
 			if o := j.quiet().match(want[n], list[from+n]); o != yes {
 				worst = max(worst, o)
@@ -90,7 +91,7 @@ func testConsecutive(j judge, m *matcher, got value.Value) outcome {
 		if n == len(want) {
 			return j.agree()
 		}
-		if n > longest {
+		if runs.found(from, n); n > longest {
 			start, longest = from, n
 		}
 		if from+n == len(list) { // a later run would be shorter still

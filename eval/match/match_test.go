@@ -69,6 +69,7 @@ func TestVerdicts(t *testing.T) {
 		{`conforming({"$schema" = "http://json-schema.org/draft-07/schema", items = {"$ref" = "#", minItems = 1}})`, `[[[1]]]`, `[[[]]]`, `[]`},
 		{`conforming({"$schema" = "http://json-schema.org/draft-04/schema#", type = "integer", format = "int32"})`, `[1]`, `[1.5]`, `[]`},
 		{`conforming({"$schema" = "https://json-schema.org/draft/2019-09/schema", type = "string", format = "iri"})`, `["é"]`, `[1]`, `[]`},
+		{`conforming({uniqueItems = true, items = {type = ["integer", "string"], maxLength = 2}})`, `[[9007199254740992, 9007199254740993], [100000000000000000000001, 100000000000000000000002]]`, `[[9007199254740993, 9007199254740992, 9007199254740993.0]]`, `[]`},
 		{`lacking(one_of("a", "b"))`, `["c", ["c"]]`, `["xa", ["xb"]]`, `[]`},
 		{`all_of(containing(one_of("a", "b")))`, `["xa", ["b"]]`, `["c", ["xa"]]`, `[]`},
 		{`lacking({a = 1})`, `[[{a = 2, b = 2}]]`, `[[{a = 1}]]`, `[[{a = 1, b = 2}]]`},

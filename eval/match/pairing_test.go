@@ -73,6 +73,32 @@ func BenchmarkUnordered(b *testing.B) {
 	}
 }
 
+func TestConsecutiveAgreesWithTryingEveryStart(t *testing.T) {
+	zero, one := value.Int(0), value.Int(1)
+	elements := rapid.SampledFrom(value.List{zero, one, must(t, "anything()"), must(t, "one_of(1, 2)")})
+	rapid.Check(t, func(r *rapid.T) {
+		want := value.List(rapid.SliceOfN(elements, 1, 6).Draw(r, "want"))
+		got := value.List(rapid.SliceOf(rapid.SampledFrom(value.List{zero, one, value.Int(2)})).Draw(r, "got"))
+		found := false
+		for from := 0; from+len(want) <= len(got); from++ {
+			found = found || Holds(want, got[from:from+len(want)])
+		}
+		if Holds(wrap(t, "consecutive", want), got) != found {
+			r.Fatalf("the run is there: %v", found)
+		}
+	})
+}
+
+func TestChoicesAreIndexed(t *testing.T) {
+	var want, got value.List
+	for i := range 20 {
+		want, got = append(want, wrap(t, "one_of", value.Int(i), value.Int(i+1))), append(got, value.Int(20-i))
+	}
+	if items := pools(want, got)[3].items; !slices.Equal(items, []int{16, 17}) || !Holds(wrap(t, "unordered", want), got) {
+		t.Errorf("one_of(3, 4) tries %v", items)
+	}
+}
+
 func TestLongSearchesCanBeStopped(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -18,6 +18,7 @@ type Schema struct {
 	resolved *jsonschema.Resolved
 	divisors []value.Number             // of each multipleOf
 	bounds   map[float64][]value.Number // that values are compared with, by how the library sees them
+	unique   bool                       // it has uniqueItems
 	judges   kinds                      // those that it says anything of
 }
 
@@ -80,7 +81,7 @@ func (s *Schema) Validate(v value.Value) error {
 	if err != nil {
 		return err
 	}
-	if err = resolved.Validate(value.ToGo(v)); err == nil {
+	if err = resolved.Validate(s.instance(v)); err == nil {
 		return nil
 	}
 	if strings.HasPrefix(err.Error(), "reference cycle") {

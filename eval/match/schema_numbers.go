@@ -1,6 +1,7 @@
 package match
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -37,6 +38,7 @@ func (s *Schema) noteNumbers(schema *value.Object) *value.Object {
 	if n, ok := divisor(schema); ok {
 		s.divisors = append(s.divisors, n)
 	}
+	s.unique = s.unique || schema.Get("uniqueItems") != nil
 	for key := range strings.FieldsSeq("const enum minimum maximum exclusiveMinimum exclusiveMaximum") {
 		eachNumber(schema.Get(key), func(n value.Number) { s.bounds[n.Float()] = append(s.bounds[n.Float()], n) })
 	}
@@ -56,6 +58,27 @@ func (s *Schema) checkPrecision(data value.Value) (err error) {
 		}
 	})
 	return err
+}
+
+// instance converts data for the library. Numbers that uniqueItems would take for one keep their digits.
+func (s *Schema) instance(data value.Value) any {
+	if !s.unique {
+		return value.ToGo(data)
+	}
+	first, shared := map[float64]value.Number{}, map[float64]bool{}
+	eachNumber(data, func(n value.Number) {
+		if other, seen := first[n.Float()]; !seen {
+			first[n.Float()] = n
+		} else if other.Cmp(n) != 0 {
+			shared[n.Float()] = true
+		}
+	})
+	return value.ToGoWith(data, func(n value.Number) any {
+		if shared[n.Float()] {
+			return json.Number(n.String())
+		}
+		return n.Float()
+	})
 }
 
 func divisor(schema *value.Object) (value.Number, bool) {

@@ -12,12 +12,15 @@ import (
 // ToGo converts v for a library that works on what encoding/json decodes: nil,
 // bool, float64, string, []any and map[string]any. Key order and digits beyond a
 // float64's are lost, so use it only at such an edge.
-func ToGo(v Value) any {
+func ToGo(v Value) any { return ToGoWith(v, func(n Number) any { return n.Float() }) }
+
+// ToGoWith is ToGo with the caller's form of numbers.
+func ToGoWith(v Value, number func(Number) any) any {
 	switch v := v.(type) {
 	case Bool:
 		return bool(v)
 	case Number:
-		return v.Float()
+		return number(v)
 	case String:
 		return string(v)
 	case Duration:
@@ -25,13 +28,13 @@ func ToGo(v Value) any {
 	case List:
 		list := make([]any, len(v))
 		for i, e := range v {
-			list[i] = ToGo(e)
+			list[i] = ToGoWith(e, number)
 		}
 		return list
 	case *Object:
 		object := make(map[string]any, v.Len())
 		for key, e := range v.All() {
-			object[key] = ToGo(e)
+			object[key] = ToGoWith(e, number)
 		}
 		return object
 	}

@@ -200,6 +200,7 @@ func TestHalts(t *testing.T) {
 		{"loop of timers", "while (true) await new Promise(r => setTimeout(r, 1e9))", "script_time=50ms", "script_time limit", 2},
 		{"hog", "const a = []\nfor (;;) a.push('x'.repeat(1e5) + a.length)", "script_memory=1MiB", "script_memory limit", 3},
 		{"hog of small things", "globalThis.a = null\nfor (;;) a = { a }", "script_memory=1MiB", "script_memory limit", 3},
+		{"hog of arguments", "const f = (() => f()).bind(null, ...Array(1000))\nf()", "script_memory=1MiB", "script_memory limit", 2},
 		{"caught hog", "try { 'x'.repeat(1e8) } catch {}", "script_memory=1MiB", "script_memory limit", 2},
 		{"swallowed hog", "await parallel([() => 'x'.repeat(1e8)])", "script_memory=1MiB", "script_memory limit", 2},
 		{"endless log", "for (;;) log('a')", "script_memory=1MiB", "script_memory limit", 2},

@@ -229,7 +229,19 @@ func onInterrupt(tls *libc.TLS, _, _ uintptr) int32 {
 	vm := engineOf(tls)
 	at[lib.TJSContext](vm.context).Finterrupt_counter = checkEvery
 	vm.check()
+	if tls.StackSlots() > checkEvery && vm.size+vm.stackedArguments() > vm.most {
+		vm.Stop(ErrMemory)
+	}
 	return 0
+}
+
+// stackedArguments returns the bytes of the arguments of all calls under way. The
+// engine keeps those outside the heap, and a bound function copies its own for each call.
+func (vm *VM) stackedArguments() (bytes int64) {
+	for frame := at[lib.TJSRuntime](vm.runtime).Fcurrent_stack_frame; frame != 0; frame = at[lib.TJSStackFrame](frame).Fprev_frame {
+		bytes += int64(at[lib.TJSStackFrame](frame).Farg_count) * int64(unsafe.Sizeof(Value{}))
+	}
+	return bytes
 }
 
 func (vm *VM) check() {
