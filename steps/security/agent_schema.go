@@ -57,7 +57,7 @@ func agentSchema() lang.Schema {
 		},
 		Attrs: slices.Concat([]lang.Attr{
 			{Name: "host", Type: lang.Command, Default: value.List{value.String("claude")}, Doc: "The agent host. It runs in an empty private folder, and prints events as `claude --output-format stream-json` does."},
-			{Name: "host_args", Type: lang.Command, Doc: "Its arguments, built from `task`, in place of those for `claude`: only `mcp_config`'s servers, no built-in tools, and only `read_tools` allowed."},
+			{Name: "host_args", Type: lang.Command, Doc: "Its arguments, built from `task`, in place of those for `claude`: only `mcp_config`'s servers, no built-in tools, none of your settings, and only `read_tools` allowed."},
 			{Name: "version", Type: cty.String, Doc: "The version that the host must report, or nothing starts."},
 			{Name: "repositories", Type: cty.List(lang.Path), Doc: "Checkouts of what is being tested. They must have no uncommitted changes, and their commits are recorded."},
 			{Name: "mcp_config", Type: lang.Path, Doc: "The host's file of MCP servers."},
