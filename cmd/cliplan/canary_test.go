@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +15,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"cliplan/eval/report"
 	"cliplan/lang/value"
@@ -92,16 +91,28 @@ func spellings(text string) map[string]string {
 	return all
 }
 
+// randomCanary has marks that formats escape near its start, and a long plain end.
+func randomCanary(r *rand.Rand) string {
+	const lower = "abcdefghijklmnopqrstuvwxyz"
+	some := func(count int, from string) string {
+		text := make([]byte, count)
+		for i := range text {
+			text[i] = from[r.IntN(len(from))]
+		}
+		return string(text)
+	}
+	return some(2, lower) + some(r.IntN(4), ` "<&\?>~'`) + some(12+r.IntN(29), lower+strings.ToUpper(lower)+"0123456789")
+}
+
 func TestNoCanaryReachesAnyOutput(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {
 		t.Skip("it needs git and sh")
 	}
-	canaries := rapid.StringMatching(`[a-z]{2}[ "<&\\?>~']{0,3}[A-Za-z0-9]{12,40}`)
 	for i, encoding := range slices.Sorted(maps.Keys(spellings(""))) {
 		t.Run(encoding, func(t *testing.T) {
 			t.Parallel()
 			for round := range *canaryRounds {
-				canary := canaries.Example(100*round + i)
+				canary := randomCanary(rand.New(rand.NewPCG(uint64(round), uint64(i))))
 				checkNoLeak(t, canary, spellings(canary)[encoding])
 			}
 		})

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -31,7 +32,7 @@ func init() {
 		if err := os.WriteFile("said.txt", []byte(os.Args[3]), 0o600); err != nil {
 			log.Fatal(err)
 		}
-		os.Exit(exit)
+		syscall.Exit(exit)
 	}
 }
 

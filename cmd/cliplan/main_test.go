@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -19,7 +20,28 @@ var update = flag.Bool("update", false, "rewrite docs/reference and the files th
 // programs are on the PATH of every test. A test file may add a stand-in from its init.
 var programs = map[string]func(){"cliplan": main}
 
-func TestMain(m *testing.M) { testscript.Main(m, programs) }
+// The race detector waits for a second in os.Exit(0), unless GORACE says otherwise. A
+// case's bare environment lacks that, so there programs end by syscall.Exit.
+func TestMain(m *testing.M) {
+	if _, set := os.LookupEnv("GORACE"); !set {
+		programs["cliplan"] = func() { syscall.Exit(dispatch(os.Args[1:])) }
+	}
+	for name, program := range programs {
+		programs[name] = func() {
+			program()
+			syscall.Exit(0)
+		}
+	}
+	testscript.Main(withGORACE{m}, programs)
+}
+
+// withGORACE runs the tests so that a race in a cliplan that they start fails it, without the wait.
+type withGORACE struct{ *testing.M }
+
+func (m withGORACE) Run() int {
+	os.Setenv("GORACE", "atexit_sleep_ms=0")
+	return m.M.Run()
+}
 
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
