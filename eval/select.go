@@ -43,7 +43,7 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 	// What will be skipped is dealt out separately, so that it takes no shard's turn.
 	dealt, turn, digest := map[bool]int{}, 0, sha256.New()
 	for i, n := range all {
-		if n.position = i; f.Plans != nil && !slices.Contains(f.Plans, n.program.Plan.Source.Path) {
+		if n.position = i; f.omitsPlanOf(n) {
 			continue
 		}
 		judged := len(n.children) == 0 || n.hasChecks()
@@ -75,7 +75,7 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 		}
 	}
 	if len(f.Groups) > 0 && len(f.Only) == 0 && f.Total <= 1 {
-		s.whole = wholeKinds(all)
+		s.whole = f.wholeKinds(all)
 	}
 	if f.Total > 0 {
 		for _, p := range programs {
@@ -89,14 +89,21 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 // wholeKinds tells for each kind whether all its steps and cases are listed. Then
 // its goals can be judged, since only steps of the same kind count towards them.
 // That does not hold for a declaration, which any kind may use.
-func wholeKinds(all []*node) map[string]bool {
+func (f Filter) wholeKinds(all []*node) map[string]bool {
 	whole := map[string]bool{}
 	for _, n := range all {
+		if f.omitsPlanOf(n) {
+			continue
+		}
 		step := n.step()
 		soFar, seen := whole[step.syntax.Type]
 		whole[step.syntax.Type] = (soFar || !seen) && n.listed && !step.schema().Declaration
 	}
 	return whole
+}
+
+func (f Filter) omitsPlanOf(n *node) bool {
+	return f.Plans != nil && !slices.Contains(f.Plans, n.program.Plan.Source.Path)
 }
 
 func (f Filter) validate(all []*node) error {

@@ -100,6 +100,21 @@ func TestWatchKeepsToTheSelection(t *testing.T) {
 	w.next("running plans/a.hcl\n", "FAIL 1 failed in")
 }
 
+func TestWatchJudgesTheGoalsOfAGroupInEachRun(t *testing.T) {
+	const definition = `{"StartAt": "If", "States": {
+		"If": {"Type": "Choice", "Choices": [{"Variable": "$", "NumericEquals": 1, "Next": "One"}], "Default": "Other"},
+		"One": {"Type": "Succeed"}, "Other": {"Type": "Succeed"}}}`
+	plan := func(machine, inputs string) string {
+		return "state_machine \"m\" {\ndefinition = \"../" + machine + "\"\ncase \"c\" {\nfor_each = " + inputs + "\ninput = each.value\n}\ncoverage { states = 100 }\n}"
+	}
+	w := startWatch(t, writeTree(t, t.TempDir(), map[string]string{
+		"a.json": definition, "b.json": definition, "plans/a.hcl": plan("a.json", "[1, 2]"), "plans/b.hcl": plan("b.json", "[1, 2]"),
+	}), "--group", "asl")
+	w.next("PASS 4 passed")
+	w.save("plans/b.hcl", plan("b.json", "[1]"))
+	w.next("running plans/b.hcl\n", "not reached: Other")
+}
+
 func TestWatchFollowsTheSourcesOfPrograms(t *testing.T) {
 	dir := writeTree(t, t.TempDir(), map[string]string{
 		"plans/a.hcl": checkOf("a", "a.txt"), "a.txt": "good", "src/main.sh": "exit 0", ".gitignore": "*.log",
