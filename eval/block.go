@@ -13,6 +13,7 @@ import (
 	"cliplan/eval/expr"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -146,11 +147,7 @@ func (b *Block) Block(typ string) *Block {
 
 // Children returns the cases of a step or the runs of a case, for a kind's Check.
 func (b *Block) Children() []*Block {
-	children := make([]*Block, len(b.layers[0].node.children))
-	for i, child := range b.layers[0].node.children {
-		children[i] = b.other(child)
-	}
-	return children
+	return seq.Map(b.layers[0].node.children, b.other)
 }
 
 // ChildrenWith is Children for those that have a setting or a block of some name. It spares

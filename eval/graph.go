@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 	"strings"
+
+	"cliplan/lang/seq"
 )
 
 // distinct keeps one edge to each node, preferring one that reads a field.
@@ -118,10 +120,7 @@ func (c *cycleFinder) visit(e event, via need) {
 }
 
 func (c *cycleFinder) report(from int) {
-	var addresses []string
-	for _, e := range c.path[from:] {
-		addresses = append(addresses, e.node.address)
-	}
+	addresses := seq.Map(c.path[from:], func(e event) string { return e.node.address })
 	edges := c.edges[from+1:]
 	first := edges[slices.IndexFunc(edges, func(edge need) bool { return edge.on != nil })]
 	c.program.fail(first.at, "cycle", "%s", describeCycle(slices.Compact(addresses)))

@@ -9,6 +9,7 @@ import (
 	"cliplan/eval/expr"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -53,11 +54,7 @@ func (p *Program) Entries() []Entry {
 
 // AllEntries describes the whole program, before or after Select.
 func (p *Program) AllEntries() []Entry {
-	entries := make([]Entry, len(p.nodes))
-	for i, n := range p.nodes {
-		entries[i] = n.entry()
-	}
-	return entries
+	return seq.Map(p.nodes, (*node).entry)
 }
 
 // Inspect returns the step, case or run at an address, or nil. Its settings read

@@ -13,6 +13,7 @@ import (
 
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -120,9 +121,5 @@ func (b Broken) Error() string { return b.Message }
 
 // Schemas returns the schemas of kinds, for lang.Grammar.
 func Schemas(kinds []Kind) []lang.Schema {
-	schemas := make([]lang.Schema, len(kinds))
-	for i, kind := range kinds {
-		schemas[i] = kind.Schema
-	}
-	return schemas
+	return seq.Map(kinds, func(kind Kind) lang.Schema { return kind.Schema })
 }

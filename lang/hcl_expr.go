@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -18,11 +19,7 @@ func (c *converter) fail(at Place, rule Rule, format string, args ...any) Expr {
 }
 
 func (c *converter) exprs(parsed []hclsyntax.Expression) []Expr {
-	all := make([]Expr, len(parsed))
-	for i, e := range parsed {
-		all[i] = c.expr(e)
-	}
-	return all
+	return seq.Map(parsed, c.expr)
 }
 
 func (c *converter) expr(parsed hclsyntax.Expression) Expr {
@@ -164,10 +161,7 @@ func (c *converter) template(t *hclsyntax.TemplateExpr) Expr {
 	c.depth++
 	defer func() { c.depth-- }()
 
-	parts := make([]Expr, len(t.Parts))
-	for i, part := range t.Parts {
-		parts[i] = c.part(part)
-	}
+	parts := seq.Map(t.Parts, c.part)
 	if len(parts) == 1 {
 		if text, ok := LiteralText(parts[0]); ok {
 			return at.Quote(text)

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"golang.org/x/sync/errgroup"
+
+	"cliplan/lang/seq"
 )
 
 // The HCL parser holds every token of its text at once, at some 500 bytes each. A
@@ -25,20 +26,14 @@ const opener = "open {\n"
 func parsePieces(s *Source, cuts []cut) (*Block, hcl.Diagnostics) {
 	cuts = slices.Concat([]cut{{}}, cuts, []cut{{at: len(s.Text)}})
 	pieces, diags := make([]*Block, len(cuts)-1), make([]hcl.Diagnostics, len(cuts)-1)
-	var parsers errgroup.Group
-	parsers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range pieces {
-		parsers.Go(func() error {
-			from, to := cuts[i], cuts[i+1]
-			// The blank line keeps the parser from forgiving a byte order mark in mid-file.
-			before := strings.Repeat("\n", min(i, 1)) + strings.Repeat(opener, from.depth)
-			c := converter{source: s, text: before + s.Text[from.at:to.at] + strings.Repeat("}\n", to.depth), shift: from.at - len(before)}
-			pieces[i] = c.file()
-			diags[i] = c.diags
-			return nil
-		})
-	}
-	parsers.Wait()
+	seq.InParallel(runtime.GOMAXPROCS(0), cuts[1:], func(i int, to cut) {
+		from := cuts[i]
+		// The blank line keeps the parser from forgiving a byte order mark in mid-file.
+		before := strings.Repeat("\n", min(i, 1)) + strings.Repeat(opener, from.depth)
+		c := converter{source: s, text: before + s.Text[from.at:to.at] + strings.Repeat("}\n", to.depth), shift: from.at - len(before)}
+		pieces[i] = c.file()
+		diags[i] = c.diags
+	})
 	if i := slices.Index(pieces, nil); i >= 0 {
 		return nil, diags[i]
 	}

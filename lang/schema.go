@@ -1,11 +1,11 @@
 package lang
 
 import (
-	"slices"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -128,13 +128,13 @@ func (s *Schema) Inner(name string) *Schema {
 
 // FieldNames returns the names of the result fields.
 func (s *Schema) FieldNames() []string {
-	return names(s.Result, func(f Field) string { return f.Name })
+	return seq.Map(s.Result, func(f Field) string { return f.Name })
 }
 
-func (s *Schema) attrNames() []string { return names(s.Attrs, func(a Attr) string { return a.Name }) }
+func (s *Schema) attrNames() []string { return seq.Map(s.Attrs, func(a Attr) string { return a.Name }) }
 
 func (s *Schema) blockNames() []string {
-	all := names(s.Blocks, func(inner Schema) string { return inner.Name })
+	all := seq.Map(s.Blocks, func(inner Schema) string { return inner.Name })
 	if s.Child != nil {
 		all = append(all, s.Child.Name)
 	}
@@ -143,11 +143,3 @@ func (s *Schema) blockNames() []string {
 
 // Open reports whether the block takes settings of any name, as locals does.
 func (s *Schema) Open() bool { return s.open }
-
-func names[T any](items []T, name func(T) string) []string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = name(item)
-	}
-	return slices.Clip(all)
-}

@@ -10,6 +10,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/proc"
 )
@@ -37,10 +38,7 @@ func (l *Launch) String() string {
 	if b := l.block; b.Private() && isSet(b, "args") && !b.Fixed("args") { // they may be what an earlier run returned
 		return l.word(args[0]) + " " + lang.PrintExpr(b.Setting("args").Expr)
 	}
-	var words []string
-	for _, arg := range args[:min(len(args), shownArgs)] {
-		words = append(words, l.word(arg))
-	}
+	words := seq.Map(args[:min(len(args), shownArgs)], l.word)
 	if len(args) > shownArgs {
 		words = append(words, value.Ellipsis)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/proc"
 	"cliplan/steps/security/leak"
@@ -115,10 +116,7 @@ func readSend(b *eval.Block) (proc.Send, hcl.Diagnostics) {
 	if name != "" {
 		var ok bool
 		if send.Signal, ok = proc.ParseSignal(name); !ok {
-			var choices []string
-			for _, signal := range proc.Signals() {
-				choices = append(choices, string(signal))
-			}
+			choices := seq.Map(proc.Signals(), func(signal proc.Signal) string { return string(signal) })
 			return send, b.Errorf("signal", "type", "there is no signal %q to send%s", name, lang.Suggest(name, choices))
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
 
 	"cliplan/eval/report"
 	"cliplan/eval/runs"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/scanner"
 )
@@ -67,11 +67,7 @@ func (c *caller) compareFolders(args []string, fails func(*runs.Comparison) bool
 	}
 	var records [2]*runs.Record
 	var errs [2]error
-	var reading sync.WaitGroup
-	for i, dir := range args[len(args)-2:] {
-		reading.Go(func() { records[i], errs[i] = scanner.ReadRun(c.files, dir) })
-	}
-	reading.Wait()
+	seq.InParallel(2, args[len(args)-2:], func(i int, dir string) { records[i], errs[i] = scanner.ReadRun(c.files, dir) })
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

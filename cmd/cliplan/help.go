@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"cliplan/eval"
 	"cliplan/eval/expr"
 	"cliplan/eval/manual"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 )
 
 func helpCommand() command {
@@ -31,11 +33,7 @@ func topics() []*manual.Page {
 }
 
 func kindPages() []*manual.Page {
-	var pages []*manual.Page
-	for _, kind := range kinds() {
-		pages = append(pages, manual.Kind(&kind.Schema))
-	}
-	return pages
+	return seq.Map(kinds(), func(kind eval.Kind) *manual.Page { return manual.Kind(&kind.Schema) })
 }
 
 func writeHelp(w io.Writer, topic string) error {
@@ -85,11 +83,7 @@ func writeOverview(w io.Writer) {
 	p.Heading(2, "Commands")
 	p.Table([]string{"Command", "Does"}, rows)
 	names := func(pages []*manual.Page) string {
-		all := make([]string, len(pages))
-		for i, page := range pages {
-			all[i] = page.Name
-		}
-		return strings.Join(all, ", ")
+		return strings.Join(seq.Map(pages, func(page *manual.Page) string { return page.Name }), ", ")
 	}
 	p.Say("Kinds of step: " + names(kindPages()))
 	p.Say("Other topics: " + names(topics()))

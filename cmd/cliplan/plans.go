@@ -14,6 +14,7 @@ import (
 	"cliplan/eval/project"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/steps/asl/sfntest"
 )
 
@@ -72,10 +73,7 @@ func (c *caller) loader() *lang.Loader {
 }
 
 func (c *caller) project(p *planFlags) *project.Project {
-	var except []string
-	for _, path := range p.varFiles {
-		except = append(except, c.files.Abs(path))
-	}
+	except := seq.Map(p.varFiles, c.files.Abs)
 	return &project.Project{Files: c.files, Grammar: grammar(), Translators: translators(), Linters: linters(), Except: except}
 }
 

@@ -11,6 +11,7 @@ import (
 	"cliplan/eval/watch"
 	"cliplan/lang"
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 )
 
 // watch is `cliplan run --watch`. Once the plans have been found, only Ctrl-C ends it.
@@ -87,9 +88,5 @@ func (r *runFlags) survey(ctx context.Context, c *caller, paths []string) (files
 }
 
 func (c *caller) someNames(paths []string) string {
-	var names []string
-	for _, path := range paths {
-		names = append(names, c.files.Name(path))
-	}
-	return phrase.First(names, 3, ", ")
+	return phrase.First(seq.Map(paths, c.files.Name), 3, ", ")
 }

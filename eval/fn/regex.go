@@ -98,11 +98,7 @@ func regexAll(c *Call) (value.Value, error) {
 	if err := fits(0, len(found), each); err != nil {
 		return nil, err
 	}
-	matches := make(value.List, len(found))
-	for i, at := range found {
-		matches[i] = captured(re, c.String(1), at)
-	}
-	return matches, nil
+	return value.ListOf(found, func(at []int) value.Value { return captured(re, c.String(1), at) }), nil
 }
 
 // captured shapes one match. A group that took no part in it is null.

@@ -7,6 +7,7 @@ import (
 	"cliplan/eval/fn"
 	"cliplan/eval/match"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 )
 
 // Matchers returns the page of the matchers.
@@ -58,10 +59,7 @@ func Limits() *Page {
 	p := &Page{Name: "limits"}
 	p.Heading(1, "Limits")
 	p.Say("Input past a limit is refused, with the limit's name. Any command takes `--limit NAME=VALUE`.")
-	var rows [][]string
-	for _, l := range limit.All {
-		rows = append(rows, []string{code(l.Name), l.String(), l.Doc})
-	}
+	rows := seq.Map(limit.All, func(l *limit.Limit) []string { return []string{code(l.Name), l.String(), l.Doc} })
 	p.Table([]string{"Limit", "Default", "Bounds"}, rows)
 	return p
 }

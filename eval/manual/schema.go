@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -71,10 +72,7 @@ func (p *Page) parts(s *lang.Schema, said *seen) {
 	table("Names in scope", []string{"Name", "Type", "Meaning"}, fieldRows(s.Provides))
 	table("Result fields", []string{"Field", "Type", "Meaning"}, fieldRows(s.Result))
 	inner := slices.Concat(s.Blocks, s.Views)
-	var rows [][]string
-	for _, block := range inner {
-		rows = append(rows, []string{code(block.Name), block.Doc})
-	}
+	rows := seq.Map(inner, func(block lang.Schema) []string { return []string{code(block.Name), block.Doc} })
 	for _, row := range said.fresh(p, "Blocks", rows) {
 		i := slices.IndexFunc(inner, func(block lang.Schema) bool { return code(block.Name) == row[0] })
 		title := code(header(&inner[i]))

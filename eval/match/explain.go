@@ -9,6 +9,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -182,11 +183,7 @@ func (j judge) align(want, got value.List) (diffs []lcs.Diff, complete bool) {
 	complete = max(w, g)-start <= diffWindow
 	w, g = min(w, start+diffWindow), min(g, start+diffWindow)
 	spell := func(list value.List) []string {
-		texts := make([]string, len(list))
-		for i, e := range list {
-			texts[i] = value.JSON(e)
-		}
-		return texts
+		return seq.Map(list, value.JSON)
 	}
 	diffs = lcs.DiffLines(spell(want[start:w]), spell(got[start:g]))
 	if !complete && len(diffs) > 1 { // the last may only be where the windows were cut

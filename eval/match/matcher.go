@@ -11,6 +11,7 @@ import (
 
 	"cliplan/eval/fn"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -199,7 +200,7 @@ func acceptsAll(want value.Value) bool {
 	case "not":
 		return isAbsent(m.args[0])
 	case "subset", "exactly", "all_of":
-		return all(m.args, acceptsAll)
+		return seq.Every(m.args, acceptsAll)
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"cliplan/eval/fn"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -52,7 +53,7 @@ func matchesAll(re *syntax.Regexp) bool {
 	if re.Op == syntax.OpConcat {
 		for i, sub := range re.Sub {
 			after := re.Sub[i+1:]
-			if sub.Op == syntax.OpStar && all(re.Sub[:i], atStart) && (sub.Sub[0].Op == syntax.OpAnyChar && all(after, atEnd) || sub.Sub[0].Op == syntax.OpAnyCharNotNL && all(after, atLineEnd)) {
+			if sub.Op == syntax.OpStar && seq.Every(re.Sub[:i], atStart) && (sub.Sub[0].Op == syntax.OpAnyChar && seq.Every(after, atEnd) || sub.Sub[0].Op == syntax.OpAnyCharNotNL && seq.Every(after, atLineEnd)) {
 				return true
 			}
 		}
@@ -69,7 +70,7 @@ func matchesEmpty(re *syntax.Regexp, anchors ...syntax.Op) bool {
 	case syntax.OpRepeat:
 		return re.Min == 0 || empty(re.Sub[0])
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return all(re.Sub, empty)
+		return seq.Every(re.Sub, empty)
 	case syntax.OpAlternate:
 		return slices.ContainsFunc(re.Sub, empty)
 	}

@@ -146,7 +146,3 @@ func (p printer) nearMiss(part value.Value, got value.String) string {
 	}
 	return ""
 }
-
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
-}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -165,7 +166,7 @@ func appendContext(out, lines []string) []string {
 // appendChange quotes both sides if either has something that cannot be seen.
 func appendChange(out, removed, added []string, most int) []string {
 	visible := func(lines []string) bool {
-		return all(lines[:min(len(lines), most)], func(line string) bool { return !hidesSomething(line) })
+		return seq.Every(lines[:min(len(lines), most)], func(line string) bool { return !hidesSomething(line) })
 	}
 	quoted := !visible(removed) || !visible(added)
 	side := func(sign string, lines, others []string) {

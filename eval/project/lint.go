@@ -11,6 +11,7 @@ import (
 	"cliplan/eval"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 )
 
 // Lint checks the plans and bare files that paths name or hold, and the project's
@@ -64,8 +65,8 @@ func (f *File) uses(other *File) bool {
 
 // users returns the plans, not among files, that use one of those that were named.
 func (p *Project) users(files []*File, lint func(*File)) []*File {
-	given := slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f.folder != "" })
-	onlyPlans := !slices.ContainsFunc(given, func(f *File) bool { return !lang.IsPlanName(f.Path) })
+	given := seq.Filter(files, func(f *File) bool { return f.folder == "" })
+	onlyPlans := seq.Every(given, func(f *File) bool { return lang.IsPlanName(f.Path) })
 	listed := map[string]bool{}
 	for _, f := range files {
 		listed[f.Path] = true

@@ -12,6 +12,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 )
 
 // A Project reads the plans of one command.
@@ -48,7 +49,9 @@ func (e NotAPlan) Error() string {
 func (f *File) known() bool { return f.Plan != nil || f.linter != nil }
 
 // inParallel calls do for each file, on all cores.
-func inParallel(files []*File, do func(*File)) { eval.InParallel(runtime.GOMAXPROCS(0), files, do) }
+func inParallel(files []*File, do func(*File)) {
+	seq.InParallel(runtime.GOMAXPROCS(0), files, func(_ int, f *File) { do(f) })
+}
 
 func (p *Project) loader(f *File) *lang.Loader {
 	return &lang.Loader{Files: f.Files, Grammar: p.Grammar, Translators: p.Translators}
@@ -180,9 +183,5 @@ func (f *File) check(ctx context.Context, e *eval.Engine) {
 
 // Programs returns the checked plans of files.
 func Programs(files []*File) []*eval.Program {
-	programs := make([]*eval.Program, len(files))
-	for i, f := range files {
-		programs[i] = f.Program
-	}
-	return programs
+	return seq.Map(files, func(f *File) *eval.Program { return f.Program })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -160,24 +161,24 @@ func (c cleaner) details(d *Details, room *int) *details {
 		*room -= len(text)
 		return text
 	}
-	out := &details{Plots: mapped(d.Plots, c.plot)}
+	out := &details{Plots: seq.Map(d.Plots, c.plot)}
 	if d.Figures != nil {
 		out.Figures = c.value(d.Figures).(*value.Object)
 	}
 	if out.Trail = c.trails[d.Trail]; d.Trail != nil && out.Trail == nil {
-		out.Trail = &trail{c.line(d.Trail.Subject), mapped(d.Trail.Stops, func(s Stop) stop {
+		out.Trail = &trail{c.line(d.Trail.Subject), seq.Map(d.Trail.Stops, func(s Stop) stop {
 			return stop{c.line(s.Node), s.Visits, s.Edges, glimpse(s.Input), glimpse(s.Output), c.line(value.Clip(s.Error, glimpseWidth))}
 		})}
 		c.trails[d.Trail] = out.Trail
 	}
-	out.Timeline = mapped(d.Timeline, func(s Span) span {
+	out.Timeline = seq.Map(d.Timeline, func(s Span) span {
 		return span{c.line(s.Group), c.line(s.Label), milliseconds(s.Start), milliseconds(s.End), s.Failed, glimpse(spelt(value.Clip(s.Text, glimpseWidth)))}
 	})
 	return out
 }
 
 func (c cleaner) plot(p Plot) Plot {
-	return Plot{c.line(p.Title), c.line(p.Unit), mapped(p.Series, func(s Series) Series {
+	return Plot{c.line(p.Title), c.line(p.Unit), seq.Map(p.Series, func(s Series) Series {
 		return Series{c.line(s.Name), slices.DeleteFunc(slices.Clone(s.Samples), func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })}
 	})}
 }
@@ -187,7 +188,7 @@ func (c cleaner) value(v value.Value) value.Value {
 	case value.String:
 		return value.String(c.text(string(v)))
 	case value.List:
-		return value.List(mapped(v, c.value))
+		return value.List(seq.Map(v, c.value))
 	case *value.Object:
 		o := value.NewObject(v.Len())
 		for key, e := range v.All() {
@@ -204,9 +205,9 @@ func (c cleaner) value(v value.Value) value.Value {
 
 func (c cleaner) graph(g Graph) Graph {
 	point := func(p PointID) PointID { return PointID{c.line(p.Class), c.line(p.Name)} }
-	return Graph{c.line(g.Title), c.line(g.Start), mapped(g.Nodes, func(n Node) Node {
-		edges := mapped(n.Edges, func(e Edge) Edge { return Edge{c.line(e.To), c.line(e.Label), e.Recovery, point(e.Point)} })
-		return Node{c.line(n.Name), c.line(n.Type), n.Shape, n.Line, point(n.Point), edges, mapped(n.Branches, c.graph)}
+	return Graph{c.line(g.Title), c.line(g.Start), seq.Map(g.Nodes, func(n Node) Node {
+		edges := seq.Map(n.Edges, func(e Edge) Edge { return Edge{c.line(e.To), c.line(e.Label), e.Recovery, point(e.Point)} })
+		return Node{c.line(n.Name), c.line(n.Type), n.Shape, n.Line, point(n.Point), edges, seq.Map(n.Branches, c.graph)}
 	})}
 }
 
@@ -242,11 +243,11 @@ func (d *details) restore(shared map[int]*Trail) *Details {
 		}
 		return spelt(text)
 	}
-	out := &Details{Plots: d.Plots, Figures: d.Figures, Timeline: mapped(d.Timeline, func(s span) Span {
+	out := &Details{Plots: d.Plots, Figures: d.Figures, Timeline: seq.Map(d.Timeline, func(s span) Span {
 		return Span{s.Group, s.Label, fromMilliseconds(s.StartMS), fromMilliseconds(s.EndMS), s.Failed, s.Text}
 	})}
 	if d.Trail != nil {
-		out.Trail = &Trail{d.Trail.Subject, mapped(d.Trail.Stops, func(s stop) Stop {
+		out.Trail = &Trail{d.Trail.Subject, seq.Map(d.Trail.Stops, func(s stop) Stop {
 			return Stop{s.Node, s.Visits, s.Edges, stored(s.Input), stored(s.Output), s.Error}
 		})}
 		shared[d.TrailID] = out.Trail

@@ -11,6 +11,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 )
 
 // DiagnosticFormats lists what WriteDiagnostics takes.
@@ -59,7 +60,7 @@ func WriteDiagnostics(w io.Writer, format string, diags hcl.Diagnostics, files *
 		Errors   int `json:"errors"`
 		Warnings int `json:"warnings"`
 	}
-	found := mapped(lang.Sorted(diags), func(d *hcl.Diagnostic) diagnostic {
+	found := seq.Map(lang.Sorted(diags), func(d *hcl.Diagnostic) diagnostic {
 		out := diagnostic{Severity: "error", Rule: string(lang.RuleOf(d)), Message: c.line(d.Summary), Detail: c.block(d.Detail)}
 		if d.Subject != nil {
 			out.place = c.place(*d.Subject, nil)

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -152,14 +153,6 @@ func (c cleaner) block(s string) string {
 	return strings.Join(lines, "\n")
 }
 
-func mapped[A, B any](items []A, f func(A) B) []B {
-	out := make([]B, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 func fromMilliseconds(ms float64) time.Duration { return time.Duration(ms*1000+0.5) * time.Microsecond }
@@ -170,7 +163,7 @@ func (r *Run) document(detailed bool) *document {
 	d := &document{
 		Schema: schemaVersion, Passed: r.Passed(), Summary: r.Summary(),
 		Started: r.Started.UTC().Truncate(time.Millisecond), DurationMS: milliseconds(r.Duration),
-		Partial: r.Partial, Interrupted: r.Interrupted, Shard: c.shard(r.Shard), Notes: mapped(r.Notes, c.line),
+		Partial: r.Partial, Interrupted: r.Interrupted, Shard: c.shard(r.Shard), Notes: seq.Map(r.Notes, c.line),
 	}
 	s := d.Summary
 	d.Results = make([]entry, 0, s.Passed+s.Failed+s.Errored+s.Skipped)
@@ -210,7 +203,7 @@ func (c cleaner) entry(r, step *Result) entry {
 	e := entry{
 		ID: c.line(r.ID), Status: r.Status, DurationMS: milliseconds(r.Duration), Failures: []failure{},
 		Plan: c.line(r.Plan), Kind: c.line(r.Kind), Step: c.line(cmp.Or(r.step, step.ID)), Order: r.Order, Reason: c.line(r.Reason),
-		Notes: mapped(r.Notes, func(n Note) Note { return Note{c.line(n.Label), c.line(n.Text)} }),
+		Notes: seq.Map(r.Notes, func(n Note) Note { return Note{c.line(n.Label), c.line(n.Text)} }),
 	}
 	failures := r.Failures
 	if r.Status >= Failed && len(failures) == 0 { // or a format that lists only failures would show a pass
@@ -219,7 +212,7 @@ func (c cleaner) entry(r, step *Result) entry {
 	if len(failures) > 0 {
 		header := c.place(r.Range, r.quote)
 		e.Header = &header
-		e.Failures = mapped(failures, func(f Failure) failure { return c.failure(f, header) })
+		e.Failures = seq.Map(failures, func(f Failure) failure { return c.failure(f, header) })
 	}
 	return e
 }
@@ -265,13 +258,13 @@ func (c cleaner) place(r hcl.Range, stored *quote) place {
 func (c cleaner) subject(coverage *Coverage, detailed bool) subject {
 	s := subject{
 		Subject: c.line(coverage.Subject), File: c.line(coverage.File), Hidden: coverage.Hidden,
-		Points: mapped(coverage.Points, func(p Point) Point { return Point{c.line(p.Class), c.line(p.Name), p.Line, p.Hits} }),
-		Goals: mapped(coverage.Goals, func(g Goal) goal {
+		Points: seq.Map(coverage.Points, func(p Point) Point { return Point{c.line(p.Class), c.line(p.Name), p.Line, p.Hits} }),
+		Goals: seq.Map(coverage.Goals, func(g Goal) goal {
 			return goal{c.place(g.Range, g.quote), c.line(g.Plan), c.line(g.Step), g.Order, c.line(g.Class), g.Percent, c.line(g.Message)}
 		}),
 	}
 	if coverage.Hidden {
-		s.Steps = mapped(coverage.Steps, func(id StepID) StepID { return StepID{c.line(id.Plan), c.line(id.Step)} })
+		s.Steps = seq.Map(coverage.Steps, func(id StepID) StepID { return StepID{c.line(id.Plan), c.line(id.Step)} })
 	}
 	if detailed && coverage.Details != nil {
 		s.Graph = new(c.graph(*coverage.Details))

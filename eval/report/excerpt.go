@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"golang.org/x/text/width"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -108,7 +109,7 @@ func (p *page) excerpt(header *place, marks []mark, tone style) {
 		gutter = max(gutter, len(strconv.Itoa(header.Line)))
 	}
 	for _, file := range files {
-		here := slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.File != file })
+		here := seq.Filter(marks, func(m mark) bool { return m.File == file })
 		if file != "" {
 			p.linef("%*s%s %s", gutter, "", p.paint(frame, "-->"), here[0].place)
 		}

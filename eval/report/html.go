@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -102,7 +103,7 @@ func writeHTML(w io.Writer, d *document) error {
 			v.Subjects = append(v.Subjects, s.view())
 		}
 	}
-	v.Results = mapped(slices.Concat(d.Parents, d.Results), v.result)
+	v.Results = seq.Map(slices.Concat(d.Parents, d.Results), v.result)
 	slices.SortStableFunc(v.Results, func(a, b resultView) int { return cmp.Compare(b.Status, a.Status) })
 	digest := func(text string) string {
 		sum := sha256.Sum256([]byte(text))
@@ -127,13 +128,13 @@ func (v *view) text(s string) int {
 }
 
 func (s subject) view() subjectView {
-	v := subjectView{Name: s.name(), File: s.File, Classes: mapped(shares(s.Points), func(c share) classView {
+	v := subjectView{Name: s.name(), File: s.File, Classes: seq.Map(shares(s.Points), func(c share) classView {
 		return classView{c.class, c.total, c.percent(), c.missed}
 	})}
 	if s.Graph != nil {
 		d := newDrawing(s.Graph, s.Points)
 		v.SVG, v.index = d.svg(s.Graph), d.index
-		v.Nodes = mapped(d.nodes, func(n *Node) nodeView { return nodeView{n.Name, n.Type, n.Line} })
+		v.Nodes = seq.Map(d.nodes, func(n *Node) nodeView { return nodeView{n.Name, n.Type, n.Line} })
 	}
 	return v
 }
@@ -145,7 +146,7 @@ func (v *view) result(e entry) resultView {
 		p.result(&e)
 		r.Failures = p.String()
 	} else {
-		r.Facts = mapped(e.Notes, func(n Note) [2]string { return [2]string{n.Label, n.Text} })
+		r.Facts = seq.Map(e.Notes, func(n Note) [2]string { return [2]string{n.Label, n.Text} })
 	}
 	if e.Details == nil {
 		return r

@@ -7,6 +7,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"cliplan/lang/seq"
 )
 
 type junitCounts struct {
@@ -117,7 +119,7 @@ func className(plan string) string {
 }
 
 func (e *entry) problem() *junitProblem {
-	messages := mapped(e.Failures, func(f failure) string { return f.Message })
+	messages := seq.Map(e.Failures, func(f failure) string { return f.Message })
 	return &junitProblem{strings.Join(messages, "\n"), e.plainText()}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"cliplan/lang/seq"
 )
 
 // A layout places a graph in rows, from top to bottom. Nodes take the even rows
@@ -50,7 +52,7 @@ const (
 // layOut takes the size of each node and of each edge's label. An edge from a
 // node to itself gets no route.
 func layOut(g *Graph, nodeSizes []size, labelSize func(Edge) size) *layout {
-	l := &layout{nodes: mapped(nodeSizes, func(s size) *box { return &box{size: s} })}
+	l := &layout{nodes: seq.Map(nodeSizes, func(s size) *box { return &box{size: s} })}
 	index := make(map[string]int, len(g.Nodes))
 	for i, n := range g.Nodes {
 		index[n.Name] = i
@@ -249,7 +251,7 @@ func (l *layout) align() {
 	if len(all) == 0 {
 		return
 	}
-	left := slices.Min(mapped(all, func(b *box) float64 { return b.x - b.w/2 }))
+	left := slices.Min(seq.Map(all, func(b *box) float64 { return b.x - b.w/2 }))
 	for _, row := range l.rows {
 		height := 0.0
 		for _, b := range row {

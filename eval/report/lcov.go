@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"cliplan/lang/seq"
 )
 
 // writeLCOV writes one record for each file. A line counts as run as often as the
@@ -56,7 +58,7 @@ func (p *page) lcovFunctions(points []Point) {
 }
 
 func (p *page) lcovBranches(points []Point) {
-	branches := slices.DeleteFunc(slices.Clone(points), func(point Point) bool { return point.Class != "branches" })
+	branches := seq.Filter(points, func(point Point) bool { return point.Class == "branches" })
 	for i, b := range branches {
 		p.linef("BRDA:%d,0,%d,%d", b.Line, i, b.Hits)
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -61,7 +62,7 @@ func (p *page) markdownTable(rows [][]string, length int) {
 			p.linef("\n... and %d more.", len(rows)-i)
 			return
 		}
-		p.linef("| %s |", strings.Join(mapped(row, func(cell string) string { return escapeMarkdown(value.Clip(cell, 2*briefWidth)) }), " | "))
+		p.linef("| %s |", strings.Join(seq.Map(row, func(cell string) string { return escapeMarkdown(value.Clip(cell, 2*briefWidth)) }), " | "))
 		if i == 0 {
 			p.line(strings.Repeat("|---", len(row)) + "|")
 		}

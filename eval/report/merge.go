@@ -13,6 +13,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 )
 
 // A Part is the JSON report of one shard.
@@ -171,7 +172,7 @@ func (r *Run) add(d *document, seen map[position]*Result) {
 		seen[position{result.Plan, result.Order}] = result
 	}
 	for _, s := range d.Coverage {
-		r.AddCoverage(&Coverage{Subject: s.Subject, File: s.File, Hidden: s.Hidden, Steps: s.Steps, Points: s.Points, Details: s.Graph, Goals: mapped(s.Goals, func(g goal) Goal {
+		r.AddCoverage(&Coverage{Subject: s.Subject, File: s.File, Hidden: s.Hidden, Steps: s.Steps, Points: s.Points, Details: s.Graph, Goals: seq.Map(s.Goals, func(g goal) Goal {
 			return Goal{g.Plan, g.Step, g.Order, g.Class, g.Percent, g.span(), g.Message, g.Quote}
 		})})
 	}
@@ -186,7 +187,7 @@ func (e entry) restore(trails map[int]*Trail) *Result {
 		r.Range, r.quote = e.Header.span(), e.Header.Quote
 	}
 	for _, f := range e.Failures {
-		marks := mapped(f.Marks, func(m mark) Mark { return Mark{m.span(), m.Path, m.Text, m.Quote} })
+		marks := seq.Map(f.Marks, func(m mark) Mark { return Mark{m.span(), m.Path, m.Text, m.Quote} })
 		r.Failures = append(r.Failures, Failure{cmp.Or(f.Title, f.Message), marks, f.Diff, f.Detail})
 	}
 	return r

@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 )
 
 // These tests hold reports against other people's programs and schemas.
@@ -80,7 +81,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 		return resolved.Validate(log)
 	}
 	diags, files := sampleDiagnostics()
-	logs := mapped(variedRuns(), func(r *Run) string { return written(t, "sarif", r) })
+	logs := seq.Map(variedRuns(), func(r *Run) string { return written(t, "sarif", r) })
 	for i, log := range append(logs, diagnosed(t, "sarif", diags, files, nil), diagnosed(t, "sarif", nil, nil, nil)) {
 		if err := check(log); err != nil {
 			t.Errorf("log %d: %v", i, err)

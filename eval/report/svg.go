@@ -5,6 +5,7 @@ import (
 	"html"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -89,7 +90,7 @@ func (d *drawing) graph(g *Graph) figure {
 	for i := range g.Nodes {
 		figures[i] = d.node(&g.Nodes[i], g.Nodes[i].Name == g.Start)
 	}
-	l := layOut(g, mapped(figures, func(f figure) size { return f.size }), func(e Edge) size {
+	l := layOut(g, seq.Map(figures, func(f figure) size { return f.size }), func(e Edge) size {
 		if e.Label == "" {
 			return size{}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -230,9 +231,5 @@ func changes(a, b *Record) (all []Change) {
 
 // IDs returns the ids of observations. The list is never nil, so JSON has it as [].
 func IDs(observations []*Observation) []string {
-	ids := make([]string, len(observations))
-	for i, o := range observations {
-		ids[i] = o.ID
-	}
-	return ids
+	return seq.Map(observations, func(o *Observation) string { return o.ID })
 }

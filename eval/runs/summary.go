@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -44,7 +45,7 @@ func (c *Comparison) String() string {
 
 // Whole returns one observation for each finding, leaving out the further ids that some have.
 func Whole(observations []*Observation) []*Observation {
-	return slices.DeleteFunc(slices.Clone(observations), func(o *Observation) bool { return o.PartOf != "" })
+	return seq.Filter(observations, func(o *Observation) bool { return o.PartOf == "" })
 }
 
 // WriteText lists what changed, for a reader.

@@ -56,11 +56,7 @@ func (s *story) observe(e *machine.Event) {
 }
 
 func (s *story) pathValue() value.List {
-	path := make(value.List, len(s.path))
-	for i, state := range s.path {
-		path[i] = value.String(state.Name)
-	}
-	return path
+	return value.ListOf(s.path, func(state *machine.State) value.Value { return value.String(state.Name) })
 }
 
 func (s *story) pathText() string {

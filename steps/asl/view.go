@@ -170,11 +170,7 @@ func (w *watch) field(name string, want value.Value) (value.Value, error) {
 	case "path":
 		return v.paths[0], nil
 	case "paths":
-		paths := make(value.List, len(v.paths))
-		for i, path := range v.paths {
-			paths[i] = path
-		}
-		return paths, nil
+		return value.ListOf(v.paths, func(path value.List) value.Value { return path }), nil
 	case "files":
 		return v.files(want)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 )
@@ -20,10 +21,7 @@ func (t *translation) addCase(cases *lang.Block, n *value.Node) {
 	if cli := t.caseProgram(n); cli != nil {
 		run.Set("cli", cli)
 	}
-	var args []lang.Expr
-	for _, arg := range t.List(n.Get("args")) {
-		args = append(args, t.template(arg, true))
-	}
+	args := seq.Map(t.List(n.Get("args")), func(arg *value.Node) lang.Expr { return t.template(arg, true) })
 	run.Set("args", t.At(n.Get("args")).List(args...))
 	if allow := n.Get("allowSensitiveOutput"); t.Flag(allow) {
 		run.Set("allow_canaries", t.At(allow).List(t.At(allow).Quote("stdout")))

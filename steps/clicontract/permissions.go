@@ -15,6 +15,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 	"cliplan/steps/mcp"
@@ -220,7 +221,7 @@ func (d *denial) denyCommand(ctx context.Context, c keyedCommand) error {
 }
 
 func (d *denial) denyTools(ctx context.Context) error {
-	commands := slices.DeleteFunc(slices.Clone(d.keyed), func(c keyedCommand) bool { return !c.offeredOverMCP() })
+	commands := seq.Filter(d.keyed, keyedCommand.offeredOverMCP)
 	if len(commands) == 0 {
 		return nil
 	}

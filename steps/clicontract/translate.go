@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/leak"
 )
@@ -247,10 +248,7 @@ func (t *translation) root(at lang.Place) lang.Expr {
 
 func (t *translation) addArtifacts() {
 	n := t.plan.Get("artifacts")
-	var paths []lang.Expr
-	for _, path := range t.List(n) {
-		paths = append(paths, t.At(path).Quote(t.rootPath(path)))
-	}
+	paths := seq.Map(t.List(n), func(path *value.Node) lang.Expr { return t.At(path).Quote(t.rootPath(path)) })
 	if len(paths) > 0 {
 		scan := t.file.Add(t.Source.At(n.KeySpan), "no_leak", "no-leak-artifacts")
 		scan.Set("root", t.root(scan.Place))
@@ -265,10 +263,7 @@ func (t *translation) addServerChecks() {
 		t.file.Add(at, "seed", "after_cases").Set("from", t.root(at))
 		server := t.addStep(at, "mcp", "mcp-schema")
 		server.Set("seed", at.Ref("seed", "after_cases"))
-		var args []lang.Expr
-		for _, arg := range t.List(n.Get("args")) {
-			args = append(args, t.At(arg).Quote(t.Text(arg)))
-		}
+		args := seq.Map(t.List(n.Get("args")), func(arg *value.Node) lang.Expr { return t.At(arg).Quote(t.Text(arg)) })
 		server.Set("args", t.At(n.Get("args")).List(args...))
 		server.Set("timeout", at.Quote("5s"))
 		server.Set("tool_fields", at.Literal(value.Strings([]string{"annotations", "inputSchema", "name"})))

@@ -13,6 +13,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 	"cliplan/steps/proc"
@@ -156,11 +157,8 @@ func (in *installation) install(ctx context.Context, p pack) error {
 
 func (in *installation) launchers() string {
 	entries, _ := os.ReadDir(in.binDir) // a missing folder holds none
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	if names == nil {
+	names := seq.Map(entries, os.DirEntry.Name)
+	if len(names) == 0 {
 		return "; is the program's file in the package?"
 	}
 	return "; the folder of launchers holds " + strings.Join(names, ", ")

@@ -29,11 +29,7 @@ func dropKeywords(schema value.Value, names []string) value.Value {
 func editKeywords(schema value.Value, edit keywordEdit) value.Value {
 	switch schema := schema.(type) {
 	case value.List:
-		kept := make(value.List, len(schema))
-		for i, inner := range schema {
-			kept[i] = editKeywords(inner, edit)
-		}
-		return kept
+		return value.ListOf(schema, func(inner value.Value) value.Value { return editKeywords(inner, edit) })
 	case *value.Object:
 		kept := value.NewObject(schema.Len())
 		for keyword, v := range schema.All() {
@@ -66,11 +62,7 @@ func editInside(keyword string, v value.Value, edit keywordEdit) value.Value {
 func sortKeys(v value.Value, order func(a, b string) int) value.Value {
 	switch v := v.(type) {
 	case value.List:
-		sorted := make(value.List, len(v))
-		for i, element := range v {
-			sorted[i] = sortKeys(element, order)
-		}
-		return sorted
+		return value.ListOf(v, func(element value.Value) value.Value { return sortKeys(element, order) })
 	case *value.Object:
 		members := slices.Clone(v.Members())
 		slices.SortFunc(members, func(a, b value.Member) int { return order(a.Key, b.Key) })

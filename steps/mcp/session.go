@@ -13,6 +13,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 	"cliplan/steps/proc"
@@ -177,10 +178,7 @@ func (s *session) remaining() string {
 	if s.server == nil || s.client != nil {
 		return ""
 	}
-	var names []string
-	for _, m := range s.server.members() {
-		names = append(names, m.Name)
-	}
+	names := seq.Map(s.server.members(), func(m proc.Member) string { return m.Name })
 	if names = slices.Compact(names); len(names) == 0 {
 		return ""
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cliplan/lang/seq"
 )
 
 // A family is a program and all that descends from it. cliplan is a subreaper,
@@ -223,7 +225,7 @@ func (s stray) claim(ended *family) (claimed, sure bool) {
 	} else if len(suspects) > 1 {
 		environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", s.pid))
 		home := Env(strings.Split(string(environ), "\x00")).Get("HOME")
-		if same := slices.DeleteFunc(slices.Clone(suspects), func(f *family) bool { return f.home != home }); len(same) > 0 && strings.Contains(home, folderPrefix) {
+		if same := seq.Filter(suspects, func(f *family) bool { return f.home == home }); len(same) > 0 && strings.Contains(home, folderPrefix) {
 			suspects = same
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sync"
+
+	"cliplan/lang/seq"
 )
 
 // A Seed hands out folders that all start with the same content. A released
@@ -148,16 +150,7 @@ func (s *Seed) Close() error {
 	s.idle, s.closed = nil, true
 	s.mu.Unlock()
 	problems := make([]error, len(idle))
-	var all sync.WaitGroup
 	// Removing takes a descriptor for each level of folders, and programs may still be running.
-	turns := make(chan struct{}, max(Room(4*len(idle))/4, 1))
-	for i, f := range idle {
-		turns <- struct{}{}
-		all.Go(func() {
-			problems[i] = dropTop(f.top)
-			<-turns
-		})
-	}
-	all.Wait()
+	seq.InParallel(Room(4*len(idle))/4, idle, func(i int, f *Folder) { problems[i] = dropTop(f.top) })
 	return errors.Join(problems...)
 }

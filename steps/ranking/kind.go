@@ -14,6 +14,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 )
@@ -133,7 +134,7 @@ func run(ctx context.Context, b *eval.Block) (eval.Result, error) {
 		Fields:  eval.Fields{Values: figures},
 		Details: &report.Details{Figures: stored, Plots: all.plots()},
 		View: func(view *eval.Block) ([]eval.Subject, error) {
-			part := slices.DeleteFunc(slices.Clone(all), func(o *outcome) bool { return o.split != view.Label() })
+			part := seq.Filter(all, func(o *outcome) bool { return o.split == view.Label() })
 			if len(part) == 0 {
 				return nil, fmt.Errorf("no query of the split %q was run", view.Label())
 			}

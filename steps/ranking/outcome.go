@@ -13,6 +13,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/eval/runs"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/stats"
 )
@@ -35,11 +36,7 @@ type outcome struct {
 type outcomes []*outcome
 
 func idsOf(hits []hit) []string {
-	ids := make([]string, len(hits))
-	for i, h := range hits {
-		ids[i] = h.id
-	}
-	return ids
+	return seq.Map(hits, func(h hit) string { return h.id })
 }
 
 func (o *outcome) answerable() bool { return o.labels.relevant() > 0 }
@@ -120,7 +117,7 @@ func (all outcomes) compared() bool {
 
 // figures returns the result fields. With no answerable query there are no scores, so a threshold fails.
 func (all outcomes) figures(k int) *value.Object {
-	scored := slices.DeleteFunc(slices.Clone(all), func(o *outcome) bool { return !o.answerable() })
+	scored := seq.Filter(all, (*outcome).answerable)
 	mean := func(of func(*outcome) float64) value.Value {
 		sum := 0.0
 		for _, o := range scored {
@@ -180,11 +177,7 @@ func (all outcomes) figures(k int) *value.Object {
 }
 
 func (all outcomes) times() []time.Duration {
-	times := make([]time.Duration, len(all))
-	for i, o := range all {
-		times[i] = o.took
-	}
-	return times
+	return seq.Map(all, func(o *outcome) time.Duration { return o.took })
 }
 
 const mostShown = 5

@@ -15,6 +15,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 )
@@ -31,21 +32,21 @@ const (
 type generaliser []reading
 
 func (r *recorder) expect(c *lang.Block) {
-	g := generaliser(mapped(r.samples, func(s sample) reading {
+	g := generaliser(seq.Map(r.samples, func(s sample) reading {
 		root := s.text("root")
 		folders := []name{{root, at.Ref("root")}, {s.text("home"), at.Ref("home")}, {filepath.Dir(root), at.Call("dirname", at.Ref("root"))}}
 		return reading{names: append(folders, r.secrets.names()...), hide: r.secrets.hide, now: time.Now().UTC()}
 	}))
 	expect := c.Add(at, "expect")
 	ending := "exit"
-	if every(r.samples, func(s sample) bool { return s.text("signal") != "" }) {
+	if seq.Every(r.samples, func(s sample) bool { return s.text("signal") != "" }) {
 		ending = "signal"
 	}
-	expect.Set(ending, oneOf(mapped(r.samples, func(s sample) value.Value { return s.fields.Get(ending) })))
+	expect.Set(ending, oneOf(seq.Map(r.samples, func(s sample) value.Value { return s.fields.Get(ending) })))
 
 	var leaking []string
 	for _, stream := range []string{"stdout", "stderr"} {
-		texts := mapped(r.samples, func(s sample) string { return s.text(stream) })
+		texts := seq.Map(r.samples, func(s sample) string { return s.text(stream) })
 		if decoded := decodeAll(texts); decoded != nil && stream == "stdout" {
 			expect.Set("json", g.json(decoded, ""))
 		} else {
@@ -60,7 +61,7 @@ func (r *recorder) expect(c *lang.Block) {
 	}
 	var files []lang.Item
 	for _, path := range r.writtenFiles(g[0]) {
-		files = append(files, at.Item(path, g.content(mapped(r.samples, func(s sample) string { return string(s.files.Get(path).(value.String)) }))))
+		files = append(files, at.Item(path, g.content(seq.Map(r.samples, func(s sample) string { return string(s.files.Get(path).(value.String)) }))))
 	}
 	if files != nil {
 		expect.Set("files", at.Object(files...))
@@ -72,7 +73,7 @@ func oneOf(values []value.Value) lang.Expr {
 	if values = slices.CompactFunc(values, value.Equal); len(values) == 1 {
 		return at.Literal(values[0])
 	}
-	return at.Call("one_of", mapped(values, at.Literal)...)
+	return at.Call("one_of", seq.Map(values, at.Literal)...)
 }
 
 // writtenFiles returns the files that every run made or changed, less those that
@@ -89,7 +90,7 @@ func (r *recorder) writtenFiles(first reading) []string {
 			original, err := r.Files.Bytes(filepath.Join(r.From, path), limit.Data)
 			unchanged = err == nil && value.String(original) == r.samples[0].files.Get(path)
 		}
-		return unchanged || !every(r.samples, func(s sample) bool {
+		return unchanged || !seq.Every(r.samples, func(s sample) bool {
 			_, isText := s.files.Get(path).(value.String) // and not a link to something else
 			return isText
 		})
@@ -127,7 +128,7 @@ func (g generaliser) text(texts []string) lang.Expr {
 	switch first := texts[0]; {
 	case strings.Contains(first, "PRIVATE KEY-----"):
 		return anyText()
-	case (binary || long) && every(texts, func(text string) bool { return text == first }) && g.lasting(first):
+	case (binary || long) && seq.Every(texts, func(text string) bool { return text == first }) && g.lasting(first):
 		return at.Call("as_sha256", at.Quote(fmt.Sprintf("%x", sha256.Sum256([]byte(first)))))
 	case binary:
 		return anyText()
@@ -137,31 +138,31 @@ func (g generaliser) text(texts []string) lang.Expr {
 		if long {
 			text = text[:strings.LastIndexByte(text[:min(len(text), mostText)], '\n')+1]
 		}
-		lines[i] = mapped(slices.Collect(strings.Lines(text)), g[i].pieces)
+		lines[i] = seq.Map(slices.Collect(strings.Lines(text)), g[i].pieces)
 	}
-	if long || !every(lines, func(run [][]piece) bool { return len(run) == len(lines[0]) }) {
+	if long || !seq.Every(lines, func(run [][]piece) bool { return len(run) == len(lines[0]) }) {
 		return commonLines(lines)
 	}
 	merged := make([][]piece, len(lines[0]))
 	for i := range merged {
-		merged[i] = merge(mapped(lines, func(run [][]piece) []piece { return run[i] }))
+		merged[i] = merge(seq.Map(lines, func(run [][]piece) []piece { return run[i] }))
 	}
 	switch changing := slices.ContainsFunc(merged, varies); {
 	case len(merged) < 2 || !changing && len(merged) < 4:
 		return expectation(slices.Concat(merged...))
 	case !changing:
-		return at.Call("join", at.Quote(""), at.List(mapped(merged, expectation)...))
+		return at.Call("join", at.Quote(""), at.List(seq.Map(merged, expectation)...))
 	case shuffled(lines):
-		return at.Call("as_lines", at.Call("unordered", at.List(mapped(lines[0], lineExpectation)...)))
+		return at.Call("as_lines", at.Call("unordered", at.List(seq.Map(lines[0], lineExpectation)...)))
 	}
-	return at.Call("as_lines", at.List(mapped(merged, lineExpectation)...))
+	return at.Call("as_lines", at.List(seq.Map(merged, lineExpectation)...))
 }
 
 // lasting reports whether text is free of secrets, private paths and the present date.
 func (g generaliser) lasting(text string) bool {
 	first := g[0]
 	return first.hide(text) == text && !holdsToday(time.DateOnly)(text, first.now) &&
-		every(first.names, func(n name) bool { return !strings.Contains(text, n.text) })
+		seq.Every(first.names, func(n name) bool { return !strings.Contains(text, n.text) })
 }
 
 // lineExpectation is expectation for a line without its ending.
@@ -179,22 +180,22 @@ func spelling(line []piece) string { return lang.PrintExpr(lineExpectation(line)
 
 // shuffled reports whether the runs gave the same lines in another order.
 func shuffled(runs [][][]piece) bool {
-	return reordered(mapped(runs, func(run [][]piece) []string { return mapped(run, spelling) }))
+	return reordered(seq.Map(runs, func(run [][]piece) []string { return seq.Map(run, spelling) }))
 }
 
 func reordered(lists [][]string) bool {
 	sorted := func(list []string) []string { return slices.Sorted(slices.Values(list)) }
-	return !every(lists, func(list []string) bool { return slices.Equal(list, lists[0]) }) &&
-		every(lists, func(list []string) bool { return slices.Equal(sorted(list), sorted(lists[0])) })
+	return !seq.Every(lists, func(list []string) bool { return slices.Equal(list, lists[0]) }) &&
+		seq.Every(lists, func(list []string) bool { return slices.Equal(sorted(list), sorted(lists[0])) })
 }
 
 // commonLines expects the first lines that every run printed somewhere.
 func commonLines(runs [][][]piece) lang.Expr {
-	spelt := mapped(runs, func(run [][]piece) []string { return mapped(run, spelling) })
+	spelt := seq.Map(runs, func(run [][]piece) []string { return seq.Map(run, spelling) })
 	var seen []string
 	var common []lang.Expr
 	for i, line := range spelt[0] {
-		if len(common) < mostLines && line != `""` && !slices.Contains(seen, line) && every(spelt, func(run []string) bool { return slices.Contains(run, line) }) {
+		if len(common) < mostLines && line != `""` && !slices.Contains(seen, line) && seq.Every(spelt, func(run []string) bool { return slices.Contains(run, line) }) {
 			seen, common = append(seen, line), append(common, lineExpectation(runs[0][i]))
 		}
 	}
@@ -211,18 +212,18 @@ var timingKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (g generaliser) json(values []value.Value, key string) lang.Expr {
 	first := values[0]
 	switch kind := first.Kind(); {
-	case !every(values, func(v value.Value) bool { return v.Kind() == kind }):
+	case !seq.Every(values, func(v value.Value) bool { return v.Kind() == kind }):
 		return at.Call("anything")
 	case holdsSecret(key, first):
 		return ofType(first)
 	case kind == value.StringKind:
-		return g.text(mapped(values, func(v value.Value) string { return string(v.(value.String)) }))
+		return g.text(seq.Map(values, func(v value.Value) string { return string(v.(value.String)) }))
 	case kind == value.ListKind:
-		return g.list(mapped(values, func(v value.Value) value.List { return v.(value.List) }))
+		return g.list(seq.Map(values, func(v value.Value) value.List { return v.(value.List) }))
 	case kind == value.ObjectKind:
-		return g.object(mapped(values, func(v value.Value) *value.Object { return v.(*value.Object) }))
+		return g.object(seq.Map(values, func(v value.Value) *value.Object { return v.(*value.Object) }))
 	case kind == value.NumberKind && (timingKey().MatchString(key) || !g.lasting(value.JSON(first))),
-		!every(values, func(v value.Value) bool { return value.Equal(v, first) }):
+		!seq.Every(values, func(v value.Value) bool { return value.Equal(v, first) }):
 		return ofType(first)
 	}
 	return at.Literal(first)
@@ -248,16 +249,16 @@ func holdsSecret(key string, v value.Value) bool {
 func ofType(v value.Value) lang.Expr { return at.Call("of_type", at.Quote(v.Kind().String())) }
 
 func (g generaliser) list(lists []value.List) lang.Expr {
-	if !every(lists, func(list value.List) bool { return len(list) == len(lists[0]) }) {
+	if !seq.Every(lists, func(list value.List) bool { return len(list) == len(lists[0]) }) {
 		return ofType(lists[0])
 	}
-	unordered := reordered(mapped(lists, func(list value.List) []string { return mapped(list, value.JSON) }))
+	unordered := reordered(seq.Map(lists, func(list value.List) []string { return seq.Map(list, value.JSON) }))
 	items := make([]lang.Expr, len(lists[0]))
 	for i := range items {
 		if unordered {
 			items[i] = g[:1].json(lists[0][i:i+1], "")
 		} else {
-			items[i] = g.json(mapped(lists, func(list value.List) value.Value { return list[i] }), "")
+			items[i] = g.json(seq.Map(lists, func(list value.List) value.Value { return list[i] }), "")
 		}
 	}
 	if unordered {
@@ -270,12 +271,12 @@ func (g generaliser) list(lists []value.List) lang.Expr {
 func (g generaliser) object(objects []*value.Object) lang.Expr {
 	var items []lang.Item
 	for _, key := range objects[0].Keys() {
-		if g.lasting(key) && every(objects, func(o *value.Object) bool { return o.Get(key) != nil }) {
-			items = append(items, at.Item(key, g.json(mapped(objects, func(o *value.Object) value.Value { return o.Get(key) }), key)))
+		if g.lasting(key) && seq.Every(objects, func(o *value.Object) bool { return o.Get(key) != nil }) {
+			items = append(items, at.Item(key, g.json(seq.Map(objects, func(o *value.Object) value.Value { return o.Get(key) }), key)))
 		}
 	}
 	switch {
-	case every(objects, func(o *value.Object) bool { return o.Len() == len(items) }):
+	case seq.Every(objects, func(o *value.Object) bool { return o.Len() == len(items) }):
 		return at.Object(items...)
 	case len(items) == 0:
 		return ofType(objects[0])

@@ -12,6 +12,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/mask"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps"
 	"cliplan/steps/security/leak"
@@ -107,20 +108,12 @@ func (s *secrets) hide(text string) string {
 const hiddenMark = `<(?:secret|redacted) [^<>]+>`
 
 func (s *secrets) names() []name {
-	names := make([]name, len(s.given))
-	for i, given := range s.given {
-		names[i] = name{given.text, at.Ref("var", given.name)}
-	}
-	return names
+	return seq.Map(s.given, func(given secret) name { return name{given.text, at.Ref("var", given.name)} })
 }
 
 // exprs returns the expressions for arguments, with variables in place of their secrets.
 func (s *secrets) exprs(args []string) []lang.Expr {
-	exprs := make([]lang.Expr, len(args))
-	for i, arg := range args {
-		exprs[i] = expectation(splitNames(arg, s.names()))
-	}
-	return exprs
+	return seq.Map(args, func(arg string) lang.Expr { return expectation(splitNames(arg, s.names())) })
 }
 
 func (s *secrets) inputs() map[string]eval.Input {

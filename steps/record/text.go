@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 )
 
 // A name is a text that a plan can spell by an expression, such as the case's folder.
@@ -139,17 +140,17 @@ func (r reading) pieces(text string) (pieces []piece) {
 // merge returns the pieces that fit one line of every run.
 func merge(lines [][]piece) (merged []piece) {
 	shortest := len(slices.MinFunc(lines, func(a, b []piece) int { return len(a) - len(b) }))
-	if every(lines, func(line []piece) bool { return len(line) == shortest }) {
+	if seq.Every(lines, func(line []piece) bool { return len(line) == shortest }) {
 		for i := range shortest {
-			merged = append(merged, mergeField(mapped(lines, func(line []piece) piece { return line[i] }))...)
+			merged = append(merged, mergeField(seq.Map(lines, func(line []piece) piece { return line[i] }))...)
 		}
 		return merged
 	}
 	first, head, tail := lines[0], 0, 0
-	for head < shortest && every(lines, func(line []piece) bool { return line[head].same(first[head]) }) {
+	for head < shortest && seq.Every(lines, func(line []piece) bool { return line[head].same(first[head]) }) {
 		head++
 	}
-	for head+tail < shortest && every(lines, func(line []piece) bool { return line[len(line)-1-tail].same(first[len(first)-1-tail]) }) {
+	for head+tail < shortest && seq.Every(lines, func(line []piece) bool { return line[len(line)-1-tail].same(first[len(first)-1-tail]) }) {
 		tail++
 	}
 	return slices.Concat(first[:head], []piece{{pattern: `.*`, varies: true}}, first[len(first)-tail:])
@@ -164,24 +165,24 @@ var (
 func mergeField(pieces []piece) []piece {
 	first := pieces[0]
 	switch {
-	case every(pieces, first.same):
+	case seq.Every(pieces, first.same):
 		return pieces[:1]
-	case first.pattern != "" && every(pieces, func(p piece) bool { return p.pattern == first.pattern }):
+	case first.pattern != "" && seq.Every(pieces, func(p piece) bool { return p.pattern == first.pattern }):
 		return []piece{{pattern: first.pattern, varies: true}}
-	case !every(pieces, func(p piece) bool { return p.name == nil && p.pattern == "" }):
+	case !seq.Every(pieces, func(p piece) bool { return p.name == nil && p.pattern == "" }):
 		return []piece{{pattern: `.+`, varies: true}}
 	}
-	texts := mapped(pieces, func(p piece) string { return p.text })
+	texts := seq.Map(pieces, func(p piece) string { return p.text })
 	start := texts[0]
-	for !every(texts, func(text string) bool { return strings.HasPrefix(text, start) && text != start }) && start != "" {
+	for !seq.Every(texts, func(text string) bool { return strings.HasPrefix(text, start) && text != start }) && start != "" {
 		start = start[:len(start)-1]
 	}
 	label := fieldLabel().FindString(start)
 	ending := fieldEnding().FindString(texts[0][len(label):])
-	if !every(texts, func(text string) bool { return strings.HasSuffix(text, ending) && len(text) > len(label)+len(ending) }) {
+	if !seq.Every(texts, func(text string) bool { return strings.HasSuffix(text, ending) && len(text) > len(label)+len(ending) }) {
 		ending = ""
 	}
-	texts = mapped(texts, func(text string) string { return text[len(label) : len(text)-len(ending)] })
+	texts = seq.Map(texts, func(text string) string { return text[len(label) : len(text)-len(ending)] })
 	return []piece{{text: label}, {pattern: classOf(texts), varies: true}, {text: ending}}
 }
 
@@ -189,7 +190,7 @@ func mergeField(pieces []piece) []piece {
 // alphabet, so only numbers and long hex ids get a narrow one.
 func classOf(texts []string) string {
 	madeOf := func(alphabet string) bool {
-		return every(texts, func(text string) bool { return strings.Trim(text, alphabet) == "" })
+		return seq.Every(texts, func(text string) bool { return strings.Trim(text, alphabet) == "" })
 	}
 	switch {
 	case madeOf("0123456789."):
@@ -198,7 +199,7 @@ func classOf(texts []string) string {
 		return `[0-9a-f]+`
 	case madeOf(" \t"):
 		return `\s+`
-	case every(texts, func(text string) bool { return !strings.ContainsAny(text, " \t\r\n") }):
+	case seq.Every(texts, func(text string) bool { return !strings.ContainsAny(text, " \t\r\n") }):
 		return `\S+`
 	}
 	return `.+`
@@ -260,16 +261,4 @@ func joined(parts []lang.Expr) lang.Expr {
 		return all[0]
 	}
 	return &lang.Template{Parts: all}
-}
-
-func every[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
-}
-
-func mapped[T, U any](items []T, f func(T) U) []U {
-	all := make([]U, len(items))
-	for i, item := range items {
-		all[i] = f(item)
-	}
-	return all
 }

@@ -10,6 +10,7 @@ import (
 	"cliplan/eval/report"
 	"cliplan/lang"
 	"cliplan/lang/phrase"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/transcript"
 )
@@ -78,10 +79,7 @@ func (d demands) judge(b *eval.Block, o outcome) eval.Result {
 	result.Details = &report.Details{Figures: figures}
 
 	if len(o.writes) > 0 && !b.Expects("writes") {
-		lines := make([]string, len(o.writes))
-		for i, call := range o.writes {
-			lines[i] = describeCall(call)
-		}
+		lines := seq.Map(o.writes, describeCall)
 		result.Failures = append(result.Failures, report.Failure{Message: "the agent attempted " + phrase.Count(len(lines), "write"), Detail: table(lines)})
 	}
 	if len(o.unplaced) > 0 && !b.Expects("writes") {

@@ -15,6 +15,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/leak"
 )
@@ -181,10 +182,6 @@ func leaksFailure(findings []leak.Finding) report.Failure {
 
 func unsearched(b *eval.Block, problems []error) error {
 	failure := b.Failure("paths", "%v", problems[0])
-	var rest []string
-	for _, problem := range problems[1:] {
-		rest = append(rest, problem.Error())
-	}
-	failure.Detail = table(rest)
+	failure.Detail = table(seq.Map(problems[1:], error.Error))
 	return eval.Broken(failure)
 }

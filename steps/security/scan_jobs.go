@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"cliplan/eval"
 	"cliplan/eval/runs"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/steps/proc"
 	"cliplan/steps/security/scanner"
 )
@@ -35,25 +35,19 @@ type job struct {
 // that may not be all.
 func (a *audit) scan(ctx context.Context) (*runs.Record, []eval.Broken) {
 	var jobs []*job
-	var all sync.WaitGroup
-	// Scanners spend much of their time on the network, so each gets a slot whatever -j says.
-	slots := make(chan struct{}, max(a.block.Engine().Jobs, len(a.tools)))
-	settings := make([]string, len(a.repos))
-	for i, r := range a.repos {
+	for _, r := range a.repos {
 		for _, t := range a.tools {
-			j := &job{repo: r, tool: t}
-			jobs = append(jobs, j)
-			slots <- struct{}{}
-			all.Go(func() {
-				j.err = inEmptyFolder(func(folder *proc.Folder) error { return j.run(ctx, folder) })
-				if t == a.codeQL() {
-					settings[i] = gitHubSettings(ctx, t, r.Slug)
-				}
-				<-slots
-			})
+			jobs = append(jobs, &job{repo: r, tool: t})
 		}
 	}
-	all.Wait()
+	settings := make([]string, len(a.repos))
+	// Scanners spend much of their time on the network, so each gets a slot whatever -j says.
+	seq.InParallel(max(a.block.Engine().Jobs, len(a.tools)), jobs, func(i int, j *job) {
+		j.err = inEmptyFolder(func(folder *proc.Folder) error { return j.run(ctx, folder) })
+		if j.tool == a.codeQL() {
+			settings[i/len(a.tools)] = gitHubSettings(ctx, j.tool, j.repo.Slug)
+		}
+	})
 	recorder := runs.From(ctx)
 	a.describe(recorder, settings)
 

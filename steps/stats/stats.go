@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"cliplan/lang/seq"
 )
 
 // A Measure is a time, a size or a ratio.
@@ -77,9 +79,5 @@ func Brief(d time.Duration) time.Duration {
 
 // Milliseconds returns times as a plot takes them.
 func Milliseconds(times []time.Duration) []float64 {
-	samples := make([]float64, len(times))
-	for i, d := range times {
-		samples[i] = Round(d.Seconds()*1000, 3)
-	}
-	return samples
+	return seq.Map(times, func(d time.Duration) float64 { return Round(d.Seconds()*1000, 3) })
 }

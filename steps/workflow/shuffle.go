@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 	"cliplan/steps/workflow/script"
 )
 
@@ -90,10 +91,7 @@ func (t *trial) shrink(recorded *recording, held order, failure *report.Failure)
 }
 
 func (r *recording) describe(held order) string {
-	names := make([]string, len(held))
-	for i, call := range held {
-		names[i] = title(r.calls[call])
-	}
+	names := seq.Map(held, func(call int) string { return title(r.calls[call]) })
 	if len(names) == 1 {
 		return "when " + names[0] + " finishes last"
 	}

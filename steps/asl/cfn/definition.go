@@ -13,6 +13,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -199,9 +200,5 @@ func (s scope) rebuilt(n *value.Node, change func(*value.Node)) *value.Node {
 	if len(n.Children) == 0 {
 		return &out
 	}
-	parts := make([]*value.Node, len(n.Children))
-	for i, child := range n.Children {
-		parts[i] = s.rebuilt(child, change)
-	}
-	return s.assemble(out, parts)
+	return s.assemble(out, seq.Map(n.Children, func(child *value.Node) *value.Node { return s.rebuilt(child, change) }))
 }

@@ -8,12 +8,12 @@ package cfn
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -113,12 +113,12 @@ func Select(machines []*Machine, id string) (*Machine, error) {
 	}
 	chosen := machines
 	if id != "" {
-		chosen = filter(machines, func(m *Machine) bool { return m.ID == id || m.Name == id })
+		chosen = seq.Filter(machines, func(m *Machine) bool { return m.ID == id || m.Name == id })
 	}
 	// A whole path comes first: "Shop/Orders" is also the end of "Prod/Shop/Orders".
 	for _, matches := range []func(path, end string) bool{strings.EqualFold, strings.HasSuffix} {
 		if len(chosen) == 0 {
-			chosen = filter(machines, func(m *Machine) bool {
+			chosen = seq.Filter(machines, func(m *Machine) bool {
 				return matches("/"+m.stack.label+"/"+m.ID, "/"+id) || matches("/"+m.stack.label+"/"+withoutHash(m.ID), "/"+id)
 			})
 		}
@@ -132,15 +132,8 @@ func Select(machines []*Machine, id string) (*Machine, error) {
 	return nil, fmt.Errorf("it holds several state machines; name one of %s", strings.Join(names(chosen), ", "))
 }
 
-func filter(machines []*Machine, keep func(*Machine) bool) []*Machine {
-	return slices.DeleteFunc(slices.Clone(machines), func(m *Machine) bool { return !keep(m) })
-}
-
-func names(machines []*Machine) (all []string) {
-	for _, m := range machines {
-		all = append(all, m.Name)
-	}
-	return all
+func names(machines []*Machine) []string {
+	return seq.Map(machines, func(m *Machine) string { return m.Name })
 }
 
 // withoutHash drops the eight hexadecimal digits that CDK puts after an id.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -59,11 +60,7 @@ func (s scope) getAtt(arg, at *value.Node) value.Value {
 	if arg == nil || arg.Value.Kind() != value.ListKind {
 		return s.ref(s.str(arg), at)
 	}
-	var parts []string
-	for _, part := range arg.Children {
-		parts = append(parts, s.str(part))
-	}
-	return s.ref(strings.Join(parts, "."), at)
+	return s.ref(strings.Join(seq.Map(arg.Children, s.str), "."), at)
 }
 
 // pseudo returns "" for a name that is no pseudo parameter.

@@ -11,6 +11,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/steps/asl"
 	"cliplan/steps/asl/origin"
 )
@@ -69,10 +70,7 @@ func (r Request) Check(ctx context.Context, e *eval.Engine) (*Execution, error) 
 		return nil, diags
 	}
 	if program.Inspect(address) == nil {
-		var addresses []string
-		for _, entry := range program.AllEntries() {
-			addresses = append(addresses, entry.Address)
-		}
+		addresses := seq.Map(program.AllEntries(), func(entry eval.Entry) string { return entry.Address })
 		return nil, fmt.Errorf("the plan has no %s%s", address, lang.Suggest(address, addresses))
 	}
 	x.program, x.address = program, address

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/sfntest"
 )
@@ -26,7 +27,7 @@ func stepsOf(plan *lang.Plan, kind string) []*lang.Block {
 	if plan == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(plan.Steps), func(b *lang.Block) bool { return b.Type != kind })
+	return seq.Filter(plan.Steps, func(b *lang.Block) bool { return b.Type == kind })
 }
 
 // prepare returns a plan, and the address in it of the case to run. It changes r.plan.
@@ -102,10 +103,7 @@ func (r Request) step(at lang.Place) (step *lang.Block, key string, err error) {
 		return step, key, err
 	}
 	step = r.machine.Step(&lang.Block{}, at, r.machine.Name)
-	var sets []lang.Expr
-	for _, set := range stepsOf(r.plan, "mock_set") {
-		sets = append(sets, at.Ref("mock_set", set.Label()))
-	}
+	sets := seq.Map(stepsOf(r.plan, "mock_set"), func(set *lang.Block) lang.Expr { return at.Ref("mock_set", set.Label()) })
 	step.Set("use", at.List(sets...))
 	r.plan.Steps = append(r.plan.Steps, step)
 	return step, "", nil
@@ -114,7 +112,7 @@ func (r Request) step(at lang.Place) (step *lang.Block, key string, err error) {
 // pickCase returns the case that was named, or a step's only case when there is
 // nothing else to go by, or else a new one that has just the step's mocks.
 func (r Request) pickCase(step *lang.Block) (c *lang.Block, key string, err error) {
-	cases := slices.DeleteFunc(slices.Clone(step.Blocks), func(b *lang.Block) bool { return b.Type != "case" })
+	cases := seq.Filter(step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
 	mocked := step.Setting("use") != nil || slices.ContainsFunc(step.Blocks, func(b *lang.Block) bool { return b.Type == "mock" || b.Type == "reader" })
 	only := len(cases) == 1 && cases[0].Setting("for_each") == nil
 	if r.mockFile == "" && (r.Case != "" || only && (r.Input == "" || !mocked)) {

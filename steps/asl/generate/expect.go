@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
 	"cliplan/steps/asl/machine"
@@ -41,7 +42,7 @@ func (w *writer) expect(b *lang.Block, c *search.Case) {
 }
 
 func visitsTo(s *machine.State, r search.Run) []search.Visit {
-	return slices.DeleteFunc(slices.Clone(r.Visits), func(v search.Visit) bool { return v.State != s })
+	return seq.Filter(r.Visits, func(v search.Visit) bool { return v.State == s })
 }
 
 func (w *writer) count(n int) lang.Expr { return w.at.Literal(value.Int(n)) }

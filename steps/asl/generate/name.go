@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
 	"cliplan/steps/asl/machine"
@@ -171,11 +172,7 @@ func description(c *search.Case) string {
 	case g.Kind == search.Catcher:
 		return fmt.Sprintf("%s catches %s and goes to %s", g.State.Name, strings.Join(g.Errors(), " or "), g.State.Catchers[g.Index].Next.Name)
 	case g.Kind == search.Retrier:
-		var names []string
-		for _, s := range retried(c) {
-			names = append(names, s.Name)
-		}
-		return "An error meets each retrier of " + listed(names)
+		return "An error meets each retrier of " + listed(machine.StateNames(retried(c)))
 	}
 	rule := g.State.Rules[g.Index]
 	if p := c.Probe; p != nil {
@@ -214,10 +211,7 @@ func conditionText(c *machine.Condition, nested bool) string {
 	case "Not":
 		return "not (" + conditionText(c.Operands[0], false) + ")"
 	case "And", "Or":
-		var parts []string
-		for _, operand := range c.Operands {
-			parts = append(parts, conditionText(operand, true))
-		}
+		parts := seq.Map(c.Operands, func(operand *machine.Condition) string { return conditionText(operand, true) })
 		text := strings.Join(parts, " "+strings.ToLower(c.Operator)+" ")
 		if nested {
 			return "(" + text + ")"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
 	"cliplan/steps/asl/machine"
@@ -92,7 +93,7 @@ func (r *Report) Print(w io.Writer) {
 
 // lastCalls returns the latest answers on the way to a crash.
 func lastCalls(c search.Crash) []search.Call {
-	calls := slices.DeleteFunc(slices.Clone(c.Calls), func(call search.Call) bool { return !slices.Contains(c.Before, call.State.Name) })
+	calls := seq.Filter(c.Calls, func(call search.Call) bool { return slices.Contains(c.Before, call.State.Name) })
 	return calls[max(len(calls)-2, 0):]
 }
 

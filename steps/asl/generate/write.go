@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
 	"cliplan/steps/asl/machine"
@@ -34,11 +35,7 @@ func (w *writer) callable() []*machine.State {
 }
 
 func (w *writer) cases() []*lang.Block {
-	var blocks []*lang.Block
-	for _, c := range w.found.Cases {
-		blocks = append(blocks, w.caseBlock(c))
-	}
-	return blocks
+	return seq.Map(w.found.Cases, w.caseBlock)
 }
 
 func (w *writer) caseBlock(c *search.Case) *lang.Block {

@@ -6,9 +6,9 @@ package jsonpath
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -85,7 +85,7 @@ func (p *Path) Variables() []string { return p.variables }
 
 // classify fills in what follows from the segments.
 func (p *Path) classify() {
-	p.reference = !slices.ContainsFunc(p.Segments, func(s Segment) bool { return !s.single() })
+	p.reference = seq.Every(p.Segments, func(s Segment) bool { return s.single() })
 	p.definite = true
 	for i, s := range p.Segments {
 		// Several keys at the end of a path give one object with those keys.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -202,11 +203,7 @@ func (c *compiler) mayHint() bool { return len(c.diags) < 100 }
 
 // StateNames returns the name of each state.
 func StateNames(states []*State) []string {
-	names := make([]string, len(states))
-	for i, s := range states {
-		names[i] = s.Name
-	}
-	return names
+	return seq.Map(states, func(s *State) string { return s.Name })
 }
 
 // reach returns the states that transitions lead to from the given ones, those included.

@@ -105,10 +105,7 @@ func rewrite(n *value.Node, key func(string) string, leaf func(*value.Node) *val
 	}
 	changed := *n
 	if kind == value.ListKind {
-		list := make(value.List, len(children))
-		for i, child := range children {
-			list[i] = child.Value
-		}
+		list := value.ListOf(children, func(child *value.Node) value.Value { return child.Value })
 		changed.Value, changed.Children = list, children
 		return &changed
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -225,9 +226,5 @@ func (r *reading) inventory(address string) (items, error) {
 	for column := range strings.SplitSeq(schema, ",") {
 		reports.Headers = append(reports.Headers, strings.TrimSpace(column))
 	}
-	addresses := make([]string, len(files))
-	for i, file := range files {
-		addresses[i] = r.address(textField(file, "key"))
-	}
-	return reports.gather(addresses)
+	return reports.gather(seq.Map(files, func(file value.Value) string { return r.address(textField(file, "key")) }))
 }

@@ -14,6 +14,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 )
 
 // A Suite is the plans under test.
@@ -68,11 +69,7 @@ func (s Suite) Run(ctx context.Context) ([]Outcome, error) {
 	if err := s.tryAll(ctx, first, builds, trials); err != nil {
 		return nil, err
 	}
-	outcomes := make([]Outcome, len(trials))
-	for i, t := range trials {
-		outcomes[i] = t.Outcome
-	}
-	return outcomes, nil
+	return seq.Map(trials, func(t *trial) Outcome { return t.Outcome }), nil
 }
 
 // trials returns one for each mutant that AWS would accept.

@@ -9,6 +9,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 	"cliplan/steps/asl"
 	"cliplan/steps/asl/machine"
 )
@@ -74,10 +75,7 @@ func (w *worker) runMachines(ctx context.Context) (*report.Run, error) {
 	if len(machines) == 0 {
 		return nil, errors.New("the plans have no state_machine step")
 	}
-	var addresses []string
-	for _, at := range append(machines, w.spread(w.machines())...) {
-		addresses = append(addresses, w.entries[at.program][at.entry].Address)
-	}
+	addresses := seq.Map(append(machines, w.spread(w.machines())...), func(at place) string { return w.entries[at.program][at.entry].Address })
 	slices.Sort(addresses)
 	selection, err := eval.Select(w.programs, eval.Filter{Only: slices.Compact(addresses)})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/report"
+	"cliplan/lang/seq"
 	"cliplan/steps/asl"
 	"cliplan/steps/asl/machine"
 )
@@ -164,10 +165,7 @@ func (w *worker) judge(ctx context.Context, t *trial, batch []place) error {
 }
 
 func (w *worker) run(ctx context.Context, batch []place) *report.Run {
-	entries := make([]int, len(batch))
-	for i, at := range batch {
-		entries[i] = at.entry
-	}
+	entries := seq.Map(batch, func(at place) int { return at.entry })
 	w.timedOut = false
 	return w.engine.Run(ctx, w.programs[batch[0].program].Again(entries), nil)
 }

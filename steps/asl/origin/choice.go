@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/cfn"
 )
@@ -67,7 +68,7 @@ func (c Choice) among(all []Named) ([]Named, error) {
 	}
 	found, err := cfn.Select(resources, c.Name)
 	// sfn-test takes the start of a logical id. Here it must be the start of only one.
-	if begun := slices.DeleteFunc(slices.Clone(resources), func(m *cfn.Machine) bool { return !strings.HasPrefix(m.ID, c.Name) }); err != nil && len(begun) == 1 {
+	if begun := seq.Filter(resources, func(m *cfn.Machine) bool { return strings.HasPrefix(m.ID, c.Name) }); err != nil && len(begun) == 1 {
 		found, err = begun[0], nil
 	}
 	switch {
@@ -87,12 +88,7 @@ func One(all []Named) (Named, error) {
 	return all[0], nil
 }
 
-func names(all []Named) (names []string) {
-	for _, m := range all {
-		names = append(names, m.Name)
-	}
-	return names
-}
+func names(all []Named) []string { return seq.Map(all, func(m Named) string { return m.Name }) }
 
 // An Extract is a machine's definition as a file of its own.
 type Extract struct {

@@ -18,6 +18,7 @@ import (
 	"cliplan/eval/expr"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/cfn"
 	"cliplan/steps/asl/machine"
@@ -167,10 +168,7 @@ func (o *Origin) terraform(files *lang.Files, at hcl.Range) (*cfn.Definition, hc
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	var names []string
-	for _, m := range machines {
-		names = append(names, m.Name)
-	}
+	names := seq.Map(machines, func(m *terraform.Machine) string { return m.Name })
 	i := slices.Index(names, o.Resource)
 	switch {
 	case len(names) == 0:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -133,10 +134,7 @@ func (s *suite) expectPath(e *lang.Block, n node) {
 }
 
 func (s *suite) path(n node, mode string) lang.Expr {
-	var names []lang.Expr
-	for _, name := range n.list() {
-		names = append(names, name.at().Quote(name.text()))
-	}
+	names := seq.Map(n.list(), func(name node) lang.Expr { return name.at().Quote(name.text()) })
 	if len(names) == 0 && n.is(value.ListKind) {
 		n.errorf("an empty path checks nothing; name the states, or leave it out")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 	"cliplan/steps/asl/origin"
@@ -114,9 +115,4 @@ func (l *local) fits(entry node) bool {
 	})
 }
 
-func keysOf(members []node) (keys []string) {
-	for _, m := range members {
-		keys = append(keys, m.Key)
-	}
-	return keys
-}
+func keysOf(members []node) []string { return seq.Map(members, func(m node) string { return m.Key }) }

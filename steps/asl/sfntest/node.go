@@ -14,6 +14,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -96,11 +97,7 @@ func (n node) must(kind value.Kind, wanted string) bool { return n.reader().Must
 
 // beside returns nodes for other parts of n's file.
 func (n node) beside(parts []*value.Node) []node {
-	all := make([]node, len(parts))
-	for i, part := range parts {
-		all[i] = node{part, n.source, n.t}
-	}
-	return all
+	return seq.Map(parts, func(part *value.Node) node { return node{part, n.source, n.t} })
 }
 
 // milliseconds returns a duration, or nil for none and for zero.

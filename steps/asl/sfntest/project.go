@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/origin"
 )
@@ -181,9 +182,9 @@ func Locate(files *lang.Files, name string) ([]string, error) {
 	}
 	p := t.projectAround(files.Dir)
 	suites := p.suites()
-	found := slices.DeleteFunc(slices.Clone(suites), func(path string) bool { return suiteName(path) != name })
+	found := seq.Filter(suites, func(path string) bool { return suiteName(path) == name })
 	if len(found) == 0 {
-		found = slices.DeleteFunc(slices.Clone(suites), func(path string) bool { return t.read(path, lang.Place{}).get("stateMachine").AsString() != name })
+		found = seq.Filter(suites, func(path string) bool { return t.read(path, lang.Place{}).get("stateMachine").AsString() == name })
 	}
 	switch {
 	case t.diags.HasErrors():

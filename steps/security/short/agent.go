@@ -11,6 +11,7 @@ import (
 	"cliplan/eval/report"
 	"cliplan/eval/runs"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security"
 )
@@ -34,7 +35,7 @@ func Agent(ctx context.Context, r Runner, path string) (*Answer, error) {
 	}
 	step := run.Results[0]
 	note(recorder, "canary", step, nil)
-	ids := slices.DeleteFunc(slices.Clone(p.step.Blocks), func(b *lang.Block) bool { return b.Type != "case" })
+	ids := seq.Filter(p.step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
 	for i, c := range step.Children {
 		note(recorder, ids[i].Label(), c, c.Children)
 	}

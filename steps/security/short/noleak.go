@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/leak"
 )
@@ -30,10 +31,7 @@ func NoLeak(ctx context.Context, r Runner, root, policy string) (*Answer, error)
 	case len(found.Problems) > 0:
 		return nil, errors.Join(found.Problems[:min(len(found.Problems), 20)]...)
 	}
-	findings := make([]leakFinding, len(found.Findings))
-	for i, f := range found.Findings {
-		findings[i] = leakFinding{f.File, f.Rule, f.Line}
-	}
+	findings := seq.Map(found.Findings, func(f leak.Finding) leakFinding { return leakFinding{f.File, f.Rule, f.Line} })
 	return &Answer{Run: run, Passed: run.Passed(), Data: struct {
 		Passed       bool          `json:"passed"`
 		RulesVersion int           `json:"rulesVersion"`

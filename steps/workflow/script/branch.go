@@ -3,6 +3,8 @@ package script
 import (
 	"maps"
 	"slices"
+
+	"cliplan/lang/seq"
 )
 
 // Branch runs a copy of the run to its end, with host in place of the run's own,
@@ -37,10 +39,7 @@ func (r *Run) mark() (rewind func()) {
 	for _, j := range r.queued {
 		open = append(open, j.Call)
 	}
-	calls := make([]Call, len(open))
-	for i, c := range open {
-		calls[i] = *c
-	}
+	calls := seq.Map(open, func(c *Call) Call { return *c })
 	undo = append(undo, keep(r), keep(r.trace))
 	r.running, r.timers, r.trace.Hits = slices.Clone(r.running), r.timers.clone(), cloneHits(r.trace.Hits)
 	return func() {

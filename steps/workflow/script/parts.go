@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"cliplan/lang/seq"
 	"cliplan/steps/workflow/script/js"
 )
 
@@ -52,7 +53,7 @@ var (
 
 // partsFor returns the parts for a script's text. With globalThis it can spell any name.
 func partsFor(text string) []*part {
-	return slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return !mentions(text, p.words+" globalThis") })
+	return seq.Filter(parts, func(p *part) bool { return mentions(text, p.words+" globalThis") })
 }
 
 func mentions(text, words string) bool {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/collate"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/js"
 )
@@ -171,11 +172,7 @@ func (r *Run) pick(due []*job) *job {
 	if r.trace.Raced = r.trace.Raced || len(due) > 1; r.options.Pick == nil || len(due) == 1 {
 		return due[0]
 	}
-	calls := make([]*Call, len(due))
-	for i, j := range due {
-		calls[i] = j.Call
-	}
-	return due[r.options.Pick(calls)]
+	return due[r.options.Pick(seq.Map(due, func(j *job) *Call { return j.Call }))]
 }
 
 // finished passes on the outcome of a script.

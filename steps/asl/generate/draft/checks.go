@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -96,7 +97,7 @@ func heir(old, after *lang.Block) *lang.Block {
 }
 
 func casesOf(step *lang.Block) []*lang.Block {
-	return slices.DeleteFunc(slices.Clone(step.Blocks), func(b *lang.Block) bool { return b.Type != "case" })
+	return seq.Filter(step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
 }
 
 // flag puts a comment on each case of a draft whose forerunner failed, since the model

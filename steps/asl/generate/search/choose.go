@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -94,7 +95,7 @@ func withoutSpares(picks []pick) []pick {
 		spare := picks[i]
 		heir := slices.IndexFunc(picks, func(other pick) bool {
 			return other.trace != spare.trace && other.crash == nil && !other.retriesOnly() &&
-				!slices.ContainsFunc(spare.goals, func(g Goal) bool { return !other.meets(g) })
+				seq.Every(spare.goals, other.meets)
 		})
 		if heir >= 0 && !spare.happy {
 			picks[heir].goals = append(picks[heir].goals, spare.goals...)
@@ -105,7 +106,7 @@ func withoutSpares(picks []pick) []pick {
 }
 
 func (p pick) retriesOnly() bool {
-	return !slices.ContainsFunc(p.goals, func(g Goal) bool { return g.Kind != Retrier })
+	return seq.Every(p.goals, func(g Goal) bool { return g.Kind == Retrier })
 }
 
 // alike runs a changed scenario, and returns the run if it goes the way of t.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -200,11 +201,7 @@ func (in *scope) condition(c *machine.Condition) term {
 	case "Not":
 		return negation(in.condition(c.Operands[0]))
 	case "And", "Or":
-		operands := make([]term, len(c.Operands))
-		for i, operand := range c.Operands {
-			operands[i] = in.condition(operand)
-		}
-		return junction(c.Operator == "Or", operands)
+		return junction(c.Operator == "Or", seq.Map(c.Operands, in.condition))
 	}
 	left, right := in.sides(c)
 	t := atom(strings.TrimSuffix(c.Operator, "Path"), left, right)

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"cliplan/lang/seq"
 	"cliplan/steps/asl/machine"
 )
 
@@ -229,11 +230,11 @@ func (s *searcher) provoke(t *trace, v *visit, g Goal) *trace {
 }
 
 func (t *trace) callsOf(v *visit) []*call {
-	return slices.DeleteFunc(slices.Clone(t.calls), func(c *call) bool { return c.visit != v })
+	return seq.Filter(t.calls, func(c *call) bool { return c.visit == v })
 }
 
 func (t *trace) callsInside(v *visit) []*call {
-	return slices.DeleteFunc(slices.Clone(t.calls), func(c *call) bool { return !c.visit.inside(v) })
+	return seq.Filter(t.calls, func(c *call) bool { return c.visit.inside(v) })
 }
 
 // throwUntil has a state throw from one call on, and stop once that has met a goal.

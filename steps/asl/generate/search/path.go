@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/intrinsic"
 	"cliplan/steps/asl/jsonpath"
@@ -42,20 +43,12 @@ func (in *scope) segments(t term, segments []jsonpath.Segment, filters []string)
 		if len(s.Names) == 1 {
 			return in.segments(t.key(s.Names[0]), rest, filters)
 		}
-		members := make([]term, len(s.Names))
-		for i, name := range s.Names {
-			members[i] = t.key(name)
-		}
-		return objectOf(s.Names, members)
+		return objectOf(s.Names, seq.Map(s.Names, t.key))
 	case jsonpath.Index:
 		if len(s.Indexes) == 1 {
 			return in.segments(t.index(s.Indexes[0]), rest, filters)
 		}
-		var picked []term
-		for _, i := range s.Indexes {
-			picked = append(picked, in.segments(t.index(i), rest, filters))
-		}
-		return listOf(picked)
+		return listOf(seq.Map(s.Indexes, func(i int) term { return in.segments(t.index(i), rest, filters) }))
 	case jsonpath.Scan:
 		// Only the place nearest to t is traced.
 		found := in.segments(t, rest, filters)
@@ -133,11 +126,7 @@ var filterComparison = sync.OnceValue(func() *regexp.Regexp {
 func (in *scope) filter(test string, item term) term {
 	for _, join := range []string{"||", "&&"} {
 		if parts := strings.Split(test, join); len(parts) > 1 {
-			operands := make([]term, len(parts))
-			for i, part := range parts {
-				operands[i] = in.filter(part, item)
-			}
-			return junction(join == "||", operands)
+			return junction(join == "||", seq.Map(parts, func(part string) term { return in.filter(part, item) }))
 		}
 	}
 	if inner, negated := strings.CutPrefix(strings.TrimSpace(test), "!"); negated {

@@ -8,6 +8,7 @@ import (
 
 	"cliplan/eval/jsonata"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -67,11 +68,7 @@ func (q query) eval(n *jsonata.Node) value.Value {
 }
 
 func (q query) terms(nodes []*jsonata.Node) []term {
-	terms := make([]term, len(nodes))
-	for i, n := range nodes {
-		terms[i] = q.term(n)
-	}
-	return terms
+	return seq.Map(nodes, q.term)
 }
 
 func (q query) term(n *jsonata.Node) term {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -111,7 +112,7 @@ func (k kind) fits(v value.Value) bool {
 		return v.Kind() == value.BoolKind
 	case list, numbers, texts, objects:
 		items, ok := v.(value.List)
-		return ok && !slices.ContainsFunc(items, func(item value.Value) bool { return !k.element().fits(item) })
+		return ok && seq.Every(items, k.element().fits)
 	case object:
 		return v.Kind() == value.ObjectKind
 	case timestamp:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -143,7 +144,7 @@ func (s shape) allows(path value.Path, v value.Value) bool {
 		if !ok {
 			return s.usual == `{}` && s.more == ""
 		}
-		return !slices.ContainsFunc(members.Members(), func(m value.Member) bool { return !s.allows(value.Path{value.Key(m.Key)}, m.Value) })
+		return seq.Every(members.Members(), func(m value.Member) bool { return s.allows(value.Path{value.Key(m.Key)}, m.Value) })
 	}
 	key := path[0].Key
 	switch usual := get(s.value(), path[0]); {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/pattern"
 )
@@ -75,10 +76,7 @@ func spell(t term, as string) []edit {
 }
 
 func invertSplit(args []term, want value.Value) []edit {
-	var pieces []string
-	for _, piece := range elements(want) {
-		pieces = append(pieces, plain(piece))
-	}
+	pieces := seq.Map(elements(want), plain)
 	separator := plain(argument(args, 1))
 	return args[0].becomeOne(value.String(strings.Join(pieces, separator)))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"cliplan/lang/seq"
 )
 
 // Delimiters are the characters that a CSVDelimiter can name, in the order of DelimiterNames.
@@ -72,6 +74,6 @@ func otherDelimiter(rows [][]string, own byte) int {
 		return -1
 	}
 	return strings.IndexFunc(strings.TrimSuffix(Delimiters, " "), func(c rune) bool {
-		return c != rune(own) && !slices.ContainsFunc(rows, func(row []string) bool { return !strings.ContainsRune(strings.Join(row, ""), c) })
+		return c != rune(own) && seq.Every(rows, func(row []string) bool { return strings.ContainsRune(strings.Join(row, ""), c) })
 	})
 }

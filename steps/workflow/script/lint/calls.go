@@ -8,6 +8,7 @@ import (
 	"github.com/dop251/goja/token"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/schema"
 	"cliplan/steps/workflow/script/syntax"
@@ -35,7 +36,7 @@ func (l *linter) givesPromise(function ast.Expression, calls int) bool {
 	if literal, ok := function.(*ast.FunctionLiteral); calls == 0 || len(results) == 0 || ok && literal.Generator {
 		return false
 	}
-	return !slices.ContainsFunc(results, func(e ast.Expression) bool { return !l.promiseWithin(e, calls-1) })
+	return seq.Every(results, func(e ast.Expression) bool { return l.promiseWithin(e, calls-1) })
 }
 
 func isAsync(n ast.Node) bool {

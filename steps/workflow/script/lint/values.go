@@ -6,16 +6,14 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/syntax"
 )
 
 // args finds fields read from args that may be text or undefined.
 func (l *linter) args() {
-	var uses []ast.Node
-	for _, use := range l.uses["args"] {
-		uses = append(uses, use)
-	}
+	uses := seq.Map(l.uses["args"], func(use *ast.Identifier) ast.Node { return use })
 	if access := l.firstUnchecked(uses); access != nil && !l.caught(access) {
 		l.warnf(access, "workflow/args-undefined", "args is undefined when none is given, and this then throws; test it first, or use args?.")
 	}

@@ -83,11 +83,7 @@ func (t *Tree) list(node *value.Node, e *ast.ArrayLiteral, other func(ast.Expres
 			node.Children = append(node.Children, t.Literal(element, other))
 		}
 	}
-	list := make(value.List, len(node.Children))
-	for i, child := range node.Children {
-		list[i] = child.Value
-	}
-	node.Value = list
+	node.Value = value.ListOf(node.Children, func(child *value.Node) value.Value { return child.Value })
 	return nil
 }
 
