@@ -29,7 +29,7 @@ func (r *runner) annotate(listed []*node) {
 		if source := n.program.Plan.Source; source.Path != "" {
 			rerun := "cliplan run " + Quote(source.Name) + flags
 			if len(n.children) == 0 {
-				rerun += " --only " + Quote(LiteralGlob(r.engine.Mask.Mask(n.address)))
+				rerun += " --only " + Quote(literalGlob(r.engine.Mask.Mask(n.address)))
 			}
 			n.report.Notes = append(n.report.Notes, report.Note{Label: "rerun", Text: rerun})
 		}

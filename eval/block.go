@@ -55,8 +55,7 @@ func (b *Block) Ref(name string) *Block {
 // Refs is Ref for a list of references. It leaves out those that are unknown.
 func (b *Block) Refs(name string) []*Block {
 	var blocks []*Block
-	list, _ := b.Value(name).(value.List)
-	for _, element := range list {
+	for _, element := range value.AsList(b.Value(name)) {
 		if n, ok := element.(*node); ok {
 			blocks = append(blocks, b.other(n))
 		}

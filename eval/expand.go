@@ -135,7 +135,7 @@ func (p *Program) elements(f *family, setting *lang.Setting, reader *node) ([]ea
 			elements = append(elements, each{value.String(key), element})
 		}
 	case value.List:
-		if slices.ContainsFunc(v, func(element value.Value) bool { return element.Kind() == value.UnknownKind }) {
+		if slices.ContainsFunc(v, value.IsUnknown) {
 			return nil, false
 		}
 		scalars := !slices.ContainsFunc(v, func(element value.Value) bool { _, ok := value.Text(element); return !ok })

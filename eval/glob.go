@@ -33,5 +33,5 @@ func cutWildcard(pattern string) (text, rest string, found bool) {
 	return text, rest, found
 }
 
-// LiteralGlob returns the pattern that has no wildcard and matches text.
-func LiteralGlob(text string) string { return strings.ReplaceAll(text, "*", `\*`) }
+// literalGlob returns the pattern that has no wildcard and matches text.
+func literalGlob(text string) string { return strings.ReplaceAll(text, "*", `\*`) }

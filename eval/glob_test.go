@@ -12,7 +12,7 @@ func TestGlob(t *testing.T) {
 	} {
 		for i, texts := range texts {
 			for _, text := range texts {
-				if Glob(pattern, text) != (i == 0) || !Glob(LiteralGlob(text), text) || Glob(LiteralGlob(text), text+"x") {
+				if Glob(pattern, text) != (i == 0) || !Glob(literalGlob(text), text) || Glob(literalGlob(text), text+"x") {
 					t.Errorf("%s against %s is judged wrongly", pattern, text)
 				}
 			}

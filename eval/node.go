@@ -4,9 +4,10 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"cliplan/lang"
 	"cliplan/lang/value"
-	"github.com/hashicorp/hcl/v2"
 )
 
 // A node is one step, case or run, after for_each. It is also the value of a reference to it.
@@ -173,7 +174,7 @@ func keySuffix(key value.Value) string {
 	if s, ok := key.(value.String); ok {
 		return "[" + strconv.Quote(string(s)) + "]"
 	}
-	if key.Kind() == value.UnknownKind {
+	if value.IsUnknown(key) {
 		return "[*]"
 	}
 	return "[" + value.JSON(key) + "]"

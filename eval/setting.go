@@ -10,6 +10,7 @@ import (
 
 	"cliplan/eval/expr"
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -115,7 +116,7 @@ func (b *Block) Eval(name string) (value.Value, error) {
 }
 
 func combine(outer, inner value.Value) value.Value {
-	if inner == nil || outer.Kind() == value.UnknownKind {
+	if inner == nil || value.IsUnknown(outer) {
 		return outer
 	}
 	switch inner := inner.(type) {
@@ -125,11 +126,7 @@ func combine(outer, inner value.Value) value.Value {
 		}
 	case *value.Object:
 		if outer, ok := outer.(*value.Object); ok {
-			merged := outer.Clone()
-			for key, v := range inner.All() {
-				merged.Set(key, v)
-			}
-			return merged
+			return outer.Merged(inner)
 		}
 	}
 	return inner
@@ -186,8 +183,7 @@ func (b *Block) Known(names ...string) bool {
 
 // String returns a setting of type string or path.
 func (b *Block) String(name string) string {
-	s, _ := b.Value(name).(value.String)
-	return string(s)
+	return value.AsString(b.Value(name))
 }
 
 // Bool returns a setting of type bool.
@@ -217,25 +213,18 @@ func (b *Block) Duration(name string) time.Duration {
 
 // Strings returns a setting that is a command or a list of strings or paths.
 func (b *Block) Strings(name string) []string {
-	list, _ := b.Value(name).(value.List)
-	return stringsOf(list)
+	return stringsOf(value.AsList(b.Value(name)))
 }
 
 func stringsOf(list value.List) []string {
 	if len(list) == 0 {
 		return nil
 	}
-	all := make([]string, len(list))
-	for i, element := range list {
-		s, _ := element.(value.String)
-		all[i] = string(s)
-	}
-	return all
+	return seq.Map(list, value.AsString)
 }
 
 // Object returns a setting that is a map or an object. Any member may be null:
 // in a map, that takes back a key.
 func (b *Block) Object(name string) *value.Object {
-	o, _ := b.Value(name).(*value.Object)
-	return o
+	return value.AsObject(b.Value(name))
 }

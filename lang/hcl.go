@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -150,7 +151,7 @@ func explain(d *hcl.Diagnostic, rest string) string {
 	case d.Summary == "Extra characters after interpolation expression":
 		return "${ starts an expression, which must end here with }; write $${ for the characters themselves"
 	}
-	return strings.ToLower(d.Summary[:1]) + d.Summary[1:] + ". " + strings.Join(strings.Fields(d.Detail), " ")
+	return strings.ToLower(d.Summary[:1]) + d.Summary[1:] + ". " + phrase.OneLine(d.Detail)
 }
 
 func (c *converter) body(b *Block, body *hclsyntax.Body) {

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -91,6 +92,14 @@ type Field struct {
 	Common bool
 	// Lasting says that the field of a block that keeps going can be read even if a child failed.
 	Lasting bool
+}
+
+// Header returns how a block of the schema starts: `case "NAME"`.
+func (s *Schema) Header() string {
+	if s.Label == "" {
+		return s.Name
+	}
+	return fmt.Sprintf("%s %q", s.Name, s.Label)
 }
 
 // Attr returns the declaration of a setting, or nil.

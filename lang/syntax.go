@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -86,6 +87,11 @@ func (b *Block) Setting(name string) *Setting {
 		}
 	}
 	return nil
+}
+
+// BlocksOf returns the inner blocks of that type.
+func (b *Block) BlocksOf(typ string) []*Block {
+	return seq.Filter(b.Blocks, func(inner *Block) bool { return inner.Type == typ })
 }
 
 // Block returns the first inner block of that type, or nil.

@@ -20,7 +20,7 @@ func validate(b *Block, s *Schema, diags *hcl.Diagnostics) {
 		case s.open || s.Attr(name) != nil:
 			return false
 		case s.Inner(name) != nil:
-			return fail(setting.Place, "unknown-setting", "%s is a block, not a setting; write %s { ... } without the =", name, header(s.Inner(name)))
+			return fail(setting.Place, "unknown-setting", "%s is a block, not a setting; write %s { ... } without the =", name, s.Inner(name).Header())
 		default:
 			return fail(setting.Place, "unknown-setting", "%s has no %s %q%s", s.title(), s.settingWord(), name, s.hint(name, s.attrNames()))
 		}
@@ -37,7 +37,7 @@ func validate(b *Block, s *Schema, diags *hcl.Diagnostics) {
 		}
 		validate(inner, schema, diags)
 		if len(inner.Labels) != min(len(schema.Label), 1) || schema.Label != "" && inner.Label() == "" {
-			return fail(inner.Place, "label", "this block is written %s { ... }", header(schema))
+			return fail(inner.Place, "label", "this block is written %s { ... }", schema.Header())
 		}
 		key := [2]string{inner.Type, inner.Label()}
 		if earlier := first[key]; earlier != nil && !schema.Repeat {
@@ -63,13 +63,6 @@ func repeated(b, earlier *Block) *hcl.Diagnostic {
 func repeatedAt(what string, at, earlier Place) *hcl.Diagnostic {
 	first := earlier.Range()
 	return Errorf(at.Range(), "repeated-name", "%s is written twice; the first is at %s:%d", what, first.Filename, first.Start.Line)
-}
-
-func header(s *Schema) string {
-	if s.Label == "" {
-		return s.Name
-	}
-	return fmt.Sprintf("%s %q", s.Name, s.Label)
 }
 
 func (s *Schema) title() string {

@@ -94,8 +94,7 @@ func checkFolderKeys(b *eval.Block, setting string, keys []string) (diags hcl.Di
 }
 
 func checkChoices(b *eval.Block, setting string, choices []string) (diags hcl.Diagnostics) {
-	list, _ := b.Value(setting).(value.List)
-	for i, element := range list {
+	for i, element := range value.AsList(b.Value(setting)) {
 		if name, known := element.(value.String); known && !slices.Contains(choices, string(name)) {
 			diags = append(diags, lang.Errorf(b.Range(setting, value.Index(i)), "type",
 				"%s cannot hold %q%s", setting, name, lang.Suggest(string(name), choices)))

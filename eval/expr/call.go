@@ -72,7 +72,7 @@ func (w *Walk) call(e *lang.Call) value.Value {
 	}
 	if last := len(args) - 1; e.Spread {
 		list, ok := args[last].(value.List)
-		if !ok && isUnknown(args[last]) {
+		if !ok && value.IsUnknown(args[last]) {
 			return value.Any
 		} else if !ok {
 			return w.fail(e.Args[last], "... needs a list, got %s", value.Describe(args[last]))

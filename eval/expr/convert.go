@@ -27,8 +27,6 @@ type TypeError struct {
 	Cause string // follows the name of the setting
 }
 
-func (e *TypeError) Error() string { return strings.TrimSpace(e.Path.String() + " " + e.Cause) }
-
 func mistyped(wanted string, got value.Value) *TypeError {
 	switch got.Kind() {
 	case value.MatcherKind:

@@ -197,8 +197,6 @@ func (w *Walk) traced(e lang.Expr, v value.Value) value.Value {
 	return v
 }
 
-func isUnknown(v value.Value) bool { return v.Kind() == value.UnknownKind }
-
 // mayBe reports whether v is an unknown that could turn out to have one of the types.
 func mayBe(v value.Value, types ...cty.Type) bool {
 	u, ok := v.(value.Unknown)

@@ -142,7 +142,7 @@ func (w *Walk) splat(e *lang.Splat) value.Value {
 
 	elements, isList := of.(value.List)
 	switch {
-	case isUnknown(of):
+	case value.IsUnknown(of):
 		w.visit(e.Each)
 		return value.Any
 	case !isList && of.Kind() != value.NullKind:

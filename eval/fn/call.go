@@ -42,7 +42,7 @@ func (f *Function) Call(c *Call) (result value.Value, err error) {
 		if err != nil {
 			return nil, err
 		}
-		known = known && v.Kind() != value.UnknownKind && !inside.has(value.UnknownKind)
+		known = known && !value.IsUnknown(v) && !inside.has(value.UnknownKind)
 	}
 	switch {
 	case known || f.TakesUnknowns:

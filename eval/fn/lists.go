@@ -117,7 +117,7 @@ func concat(c *Call) (value.Value, error) {
 func flatten(c *Call) (value.Value, error) {
 	// Lists count too: empty ones that are shared add time but no elements.
 	budget, count, known := int(limit.Data.Max)/slotSize, 0, true
-	if !leaves(c.list(0), &budget, func(v value.Value) { count, known = count+1, known && v.Kind() != value.UnknownKind }) {
+	if !leaves(c.list(0), &budget, func(v value.Value) { count, known = count+1, known && !value.IsUnknown(v) }) {
 		return nil, limit.Data.Exceeded("the result")
 	}
 	if !known { // an unknown may turn out to be a list

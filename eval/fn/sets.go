@@ -2,7 +2,6 @@ package fn
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 
 	"cliplan/lang/value"
@@ -41,53 +40,15 @@ func setFunctions() []Function {
 	})
 }
 
-// A set holds values that differ by value.Equal, filed by a hash that equal values share.
-type set struct {
-	seed    maphash.Seed
-	buckets map[uint64]value.List
-}
-
-func newSet() set { return set{maphash.MakeSeed(), map[uint64]value.List{}} }
-
-func (s set) hash(v value.Value) (h uint64) {
-	switch v := v.(type) {
-	case value.String:
-		return maphash.String(s.seed, string(v))
-	case value.Duration:
-		return maphash.String(s.seed, v.String())
-	case value.Number:
-		if n, whole := v.Int(); whole {
-			return maphash.Comparable(s.seed, n)
-		}
-		return maphash.String(s.seed, v.Rat().String()) // long ids can share their nearest float64
-	case value.Bool:
-		return maphash.Comparable(s.seed, v)
-	case value.List:
-		for _, e := range v {
-			h = maphash.Comparable(s.seed, [2]uint64{h, s.hash(e)})
-		}
-	case *value.Object:
-		for key, e := range v.All() {
-			h += maphash.Comparable(s.seed, [2]uint64{maphash.String(s.seed, key), s.hash(e)})
-		}
-	}
-	return h + uint64(v.Kind())
-}
-
-func (s set) find(v value.Value) (hash uint64, found bool) {
-	hash = s.hash(v)
-	return hash, slices.ContainsFunc(s.buckets[hash], func(e value.Value) bool { return value.Equal(e, v) })
-}
-
 // collect adds the list in argument i to s, and returns the elements that were new.
-func (c *Call) collect(s set, i int) (value.List, error) {
+func (c *Call) collect(s value.Set, i int) (value.List, error) {
 	if err := c.walkable(i); err != nil {
 		return nil, err
 	}
 	fresh := value.List{}
 	for _, e := range c.list(i) {
-		if hash, found := s.find(e); !found {
-			s.buckets[hash], fresh = append(s.buckets[hash], e), append(fresh, e)
+		if s.Add(e) {
+			fresh = append(fresh, e)
 		}
 	}
 	return fresh, nil
@@ -95,7 +56,7 @@ func (c *Call) collect(s set, i int) (value.List, error) {
 
 // distinct returns the first of each element of all the arguments.
 func (c *Call) distinct() (value.List, error) {
-	s, all := newSet(), value.List{}
+	s, all := value.NewSet(), value.List{}
 	for i := range c.Args {
 		fresh, err := c.collect(s, i)
 		if err != nil {
@@ -115,11 +76,11 @@ func union(c *Call) (value.Value, error) {
 // sift keeps the elements of the first list that are, or are not, in each of the others.
 func sift(wanted bool) func(*Call) (value.Value, error) {
 	return func(c *Call) (value.Value, error) {
-		kept, err := c.collect(newSet(), 0)
+		kept, err := c.collect(value.NewSet(), 0)
 		for i := 1; i < len(c.Args) && err == nil; i++ {
-			other := newSet()
+			other := value.NewSet()
 			_, err = c.collect(other, i)
-			kept = slices.DeleteFunc(kept, func(e value.Value) bool { _, found := other.find(e); return found != wanted })
+			kept = slices.DeleteFunc(kept, func(e value.Value) bool { return other.Has(e) != wanted })
 		}
 		slices.SortStableFunc(kept, compare)
 		return kept, err
@@ -130,7 +91,7 @@ func matchKeys(c *Call) (value.Value, error) {
 	if len(c.list(0)) != len(c.list(1)) {
 		return nil, c.Errorf(1, "the values and the keys differ in length: %d and %d", len(c.list(0)), len(c.list(1)))
 	}
-	wanted := newSet()
+	wanted := value.NewSet()
 	if _, err := c.collect(wanted, 2); err != nil {
 		return nil, err
 	}
@@ -139,7 +100,7 @@ func matchKeys(c *Call) (value.Value, error) {
 	}
 	kept := value.List{}
 	for i, key := range c.list(1) {
-		if _, found := wanted.find(key); found {
+		if wanted.Has(key) {
 			kept = append(kept, c.list(0)[i])
 		}
 	}

@@ -106,7 +106,7 @@ func NewFunction(signature string, run func(Call) (value.Value, error)) *Functio
 		result, err := run(Call{c.ctx, args, c.random()})
 		if err != nil {
 			failure := &Error{codeRaised, c.site.Position, err.Error(), err}
-			if own := (*Error)(nil); errors.As(err, &own) {
+			if own, ok := errors.AsType[*Error](err); ok {
 				failure.Code, failure.Message = own.Code, own.Message
 			}
 			panic(failure)

@@ -75,7 +75,7 @@ func (p *Page) parts(s *lang.Schema, said *seen) {
 	rows := seq.Map(inner, func(block lang.Schema) []string { return []string{code(block.Name), block.Doc} })
 	for _, row := range said.fresh(p, "Blocks", rows) {
 		i := slices.IndexFunc(inner, func(block lang.Schema) bool { return code(block.Name) == row[0] })
-		title := code(header(&inner[i]))
+		title := code(inner[i].Header())
 		if i >= len(s.Blocks) {
 			title += " in `expect`"
 		}
@@ -88,13 +88,6 @@ func (p *Page) block(level int, title string, s *lang.Schema) {
 	p.Say(s.Doc)
 	p.Code("hcl", s.Example)
 	p.parts(s, &seen{})
-}
-
-func header(s *lang.Schema) string {
-	if s.Label == "" {
-		return s.Name
-	}
-	return fmt.Sprintf("%s %q", s.Name, s.Label)
 }
 
 var settingsHeader = []string{"Setting", "Type", "Meaning"}
@@ -139,7 +132,7 @@ func Language(grammar *lang.Schema) *Page {
 	p.Say("A plan is a file of steps, each written `KIND \"NAME\" { ... }`, and of what follows here.")
 	p.Table(settingsHeader, settingRows(grammar.Attrs))
 	for _, name := range []string{"variable", "locals"} {
-		p.block(2, code(header(grammar.Inner(name))), grammar.Inner(name))
+		p.block(2, code(grammar.Inner(name).Header()), grammar.Inner(name))
 	}
 	p.Heading(2, "Every step, case and run")
 	p.Table(settingsHeader, settingRows(lang.SharedAttrs()))
@@ -157,7 +150,7 @@ func Blocks(grammar *lang.Schema, name string) []*Page {
 		if s.Name == name {
 			p, own := &Page{}, *s
 			own.Blocks = nil
-			p.block(1, code(header(s)), &own)
+			p.block(1, code(s.Header()), &own)
 			if !slices.ContainsFunc(pages, func(other *Page) bool { return other.Name == kind || slices.Equal(other.text[1:], p.text[1:]) }) {
 				if p.Name = kind; kind != name && name != "assert" {
 					p.text[0] += ", in " + kind

@@ -18,7 +18,7 @@ func SnapshotsIn(want value.Value) []Snapshot { return appendSnapshots(nil, want
 func appendSnapshots(found []Snapshot, want value.Value, at value.Path) []Snapshot {
 	switch w := want.(type) {
 	case *matcher:
-		if w.snapshot != nil && (len(w.args) == 0 || !unknown(w.args[0])) {
+		if w.snapshot != nil && (len(w.args) == 0 || !value.IsUnknown(w.args[0])) {
 			return append(found, Snapshot{File: w.snapshot.file, At: slices.Clone(at)})
 		}
 		for _, arg := range w.args {

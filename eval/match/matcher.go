@@ -205,8 +205,6 @@ func acceptsAll(want value.Value) bool {
 	return false
 }
 
-func unknown(v value.Value) bool { return v.Kind() == value.UnknownKind }
-
 func isAbsent(v value.Value) bool {
 	_, ok := v.(value.Absent)
 	return ok

@@ -202,7 +202,7 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 func checkTypeNames(names value.List, where string) error {
 	known := []string{"string", "number", "integer", "boolean", "null", "array", "object"}
 	for _, name := range names {
-		if s, _ := name.(value.String); !unknown(name) && !slices.Contains(known, string(s)) {
+		if s, _ := name.(value.String); !value.IsUnknown(name) && !slices.Contains(known, string(s)) {
 			return fmt.Errorf("%s has the unknown type %s%s", where, value.Preview(name, previewWidth), lang.Suggest(string(s), known))
 		}
 	}

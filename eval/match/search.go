@@ -57,7 +57,7 @@ func fitsParts(m *matcher, t cty.Type) error {
 			err = fmt.Errorf("%s() looks for strings in text, and %s is in any", m.rule.name, value.Describe(part))
 		case part.Kind() == value.ListKind:
 			err = errors.New("text holds no lists; " + spreadHint(m))
-		case part.Kind() == value.MatcherKind || unknown(part):
+		case part.Kind() == value.MatcherKind || value.IsUnknown(part):
 			err = CanMatch(part, t)
 		case part.Kind() != value.StringKind:
 			err = fmt.Errorf("%s() looks for strings in text, but was given %s", m.rule.name, value.Describe(part))

@@ -67,7 +67,7 @@ func (s *snapshotOptions) read(options *value.Object) error {
 			return fmt.Errorf("there is no option %q%s", name, lang.Suggest(name, []string{"mask"}))
 		}
 		masks, ok := option.(*value.Object)
-		if !ok && !unknown(option) {
+		if !ok && !value.IsUnknown(option) {
 			return fmt.Errorf("mask maps regular expressions to text, got %s", value.Describe(option))
 		}
 		for source, replacement := range masks.All() {
@@ -80,7 +80,7 @@ func (s *snapshotOptions) read(options *value.Object) error {
 				return fmt.Errorf("the mask %q matches any text, or none at all, so the snapshot would check little or nothing", source)
 			}
 			text, ok := replacement.(value.String)
-			if !ok && !unknown(replacement) {
+			if !ok && !value.IsUnknown(replacement) {
 				return fmt.Errorf("the mask %q needs text to put in place of a match, got %s", source, value.Describe(replacement))
 			}
 			s.masks = append(s.masks, snapshotMask{pattern, string(text)})

@@ -140,7 +140,7 @@ func buildSized(m *matcher, c *fn.Call) error {
 		return c.Errorf(0, "a length is a number or a matcher of numbers, got %s", value.Describe(length))
 	}
 	r := called(length, "between")
-	if acceptsAll(length) || r != nil && r.args[1].Kind() == value.NullKind && !unknown(r.args[0]) && Holds(r, value.Int(0)) {
+	if acceptsAll(length) || r != nil && r.args[1].Kind() == value.NullKind && !value.IsUnknown(r.args[0]) && Holds(r, value.Int(0)) {
 		return cannotFail(c, 0, "every length matches")
 	}
 	return nil
@@ -176,7 +176,7 @@ func buildBetween(m *matcher, c *fn.Call) error {
 	}
 	low, high := m.args[0], m.args[1]
 	switch {
-	case slices.ContainsFunc(m.args, unknown):
+	case slices.ContainsFunc(m.args, value.IsUnknown):
 	case low.Kind() == value.NullKind && high.Kind() == value.NullKind:
 		return cannotFail(c, 0, `both ends are open; give one, or use of_type("number")`)
 	case low.Kind() == value.NullKind || high.Kind() == value.NullKind:

@@ -63,7 +63,7 @@ func throwOf(v value.Value) (t *Throw, problem string) {
 // entry returns the settings in one entry of a mock's sequence, converted to their types.
 func (f *Form) entry(m *eval.Block, v value.Value) (settings *value.Object, problem string) {
 	written, ok := v.(*value.Object)
-	if v.Kind() == value.UnknownKind {
+	if value.IsUnknown(v) {
 		return nil, ""
 	} else if !ok {
 		return nil, "each entry of a sequence is an object such as { return = ... }, got " + value.Describe(v)

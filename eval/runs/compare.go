@@ -229,7 +229,7 @@ func changes(a, b *Record) (all []Change) {
 	return all
 }
 
-// IDs returns the ids of observations. The list is never nil, so JSON has it as [].
-func IDs(observations []*Observation) []string {
+// idsOf returns the ids of observations. The list is never nil, so JSON has it as [].
+func idsOf(observations []*Observation) []string {
 	return seq.Map(observations, func(o *Observation) string { return o.ID })
 }

@@ -13,6 +13,7 @@ import (
 
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -199,7 +200,7 @@ func (r *Recorder) report(added []*Observation, mask func(string) string) string
 
 // Code returns text as a Markdown code span on one line, in which nothing is markup.
 func Code(text string) string {
-	if text = strings.Join(strings.Fields(text), " "); text == "" {
+	if text = phrase.OneLine(text); text == "" {
 		return ""
 	}
 	fence := "`"

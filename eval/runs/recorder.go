@@ -53,9 +53,9 @@ func (r *Recorder) change(f func()) {
 	}
 }
 
-// Figures keeps a step's measurements. `cliplan compare` shows those that are
+// addFigures keeps a step's measurements. `cliplan compare` shows those that are
 // single values; lists and objects are only for PreviousFigures.
-func (r *Recorder) Figures(address string, figures *value.Object) {
+func (r *Recorder) addFigures(address string, figures *value.Object) {
 	r.change(func() { r.record.Figures[address] = figures })
 }
 

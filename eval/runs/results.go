@@ -17,7 +17,7 @@ const PlanSuite = "plan"
 // what changed since the previous one, which is in the folder since, or an error
 // if it could not be recorded.
 func (r *Recorder) ConcludePlans(run *report.Run, since string) {
-	r.Results(run)
+	r.addResults(run)
 	r.Exit("run", run.ExitCode())
 	record, err := r.Conclude(run)
 	if err != nil {
@@ -35,11 +35,11 @@ func (r *Recorder) ConcludePlans(run *report.Run, since string) {
 	}
 }
 
-// Results records a run of plans. Each failed step, case or run is an
+// addResults records a run of plans. Each failed step, case or run is an
 // observation whose id is its address, and the figures in a result's details are
 // kept. Coverage is the steps that ran, so cases may come and go between two runs
 // and they still compare.
-func (r *Recorder) Results(run *report.Run) {
+func (r *Recorder) addResults(run *report.Run) {
 	owner, shared := map[string]string{}, map[string]bool{}
 	for _, step := range run.Results {
 		if plan, ok := owner[step.ID]; ok && plan != step.Plan {
@@ -76,7 +76,7 @@ func (r *Recorder) Results(run *report.Run) {
 
 func (r *Recorder) result(id string, result *report.Result) {
 	if d := result.Details; d != nil && d.Figures != nil && r.record.Figures[result.ID] == nil {
-		r.Figures(id, d.Figures)
+		r.addFigures(id, d.Figures)
 	}
 	switch result.Status {
 	case report.Skipped:

@@ -25,7 +25,7 @@ func record(earlier *Record, found ...*Observation) *Record {
 }
 
 func summary(c *Comparison) string {
-	return fmt.Sprintf("new %v fixed %v back %v same %v", IDs(c.New), IDs(c.Fixed), IDs(c.CameBack), IDs(c.Unchanged))
+	return fmt.Sprintf("new %v fixed %v back %v same %v", idsOf(c.New), idsOf(c.Fixed), idsOf(c.CameBack), idsOf(c.Unchanged))
 }
 
 func TestDifference(t *testing.T) {
@@ -154,7 +154,7 @@ func TestFolderAfterStoredRun(t *testing.T) {
 	}
 	r.File("raw/<secret>.txt", "hush")
 	r.File("raw/|secret|.txt", "again")
-	r.Results(&report.Run{Results: []*report.Result{{
+	r.addResults(&report.Run{Results: []*report.Result{{
 		ID: "contract.notes", Status: report.Passed,
 		Details: &report.Details{Figures: value.ObjectOf(value.M("median", value.String("9ms")))},
 		Children: []*report.Result{
@@ -189,7 +189,7 @@ func TestFolderAfterStoredRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := fmt.Sprint(summary(c), IDs(c.Unchecked), c.Figures)
+	got := fmt.Sprint(summary(c), idsOf(c.Unchecked), c.Figures)
 	if want := "new [] fixed [] back [contract.notes.help] same [][contract.notes.add] [{contract.notes median 12ms 9ms}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

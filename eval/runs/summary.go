@@ -22,10 +22,10 @@ func (c *Comparison) Class(name string) []*Observation {
 func (c *Comparison) Value() value.Value {
 	o := value.NewObject(6)
 	for _, name := range Classes() {
-		o.Set(name, value.Strings(IDs(c.Class(name))))
+		o.Set(name, value.Strings(idsOf(c.Class(name))))
 	}
 	if len(c.Unchecked) > 0 {
-		o.Set("unchecked", value.Strings(IDs(c.Unchecked)))
+		o.Set("unchecked", value.Strings(idsOf(c.Unchecked)))
 	}
 	var figures value.List
 	for _, f := range c.Figures {

@@ -1,4 +1,4 @@
-// Package phrase words counts and long lists for messages, so that all read alike.
+// Package phrase words counts, lists and quoted text for messages, so that all read alike.
 package phrase
 
 import (
@@ -24,3 +24,15 @@ func First(items []string, most int, separator string) string {
 	}
 	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:most], separator), separator, len(items)-most)
 }
+
+// List joins items as a sentence does, with a word before the last: "a, b or c".
+func List(items []string, word string) string {
+	last := len(items) - 1
+	if last <= 0 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + word + " " + items[last]
+}
+
+// OneLine turns each run of white space into one space, and drops those at the ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

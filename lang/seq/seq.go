@@ -17,7 +17,7 @@ func Map[T, U any](items []T, f func(T) U) []U {
 	return all
 }
 
-// Filter returns the items to keep, in a new slice.
+// Filter returns the items to keep, in a new slice. It asks of each once, in order.
 func Filter[S ~[]T, T any](items S, keep func(T) bool) S {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

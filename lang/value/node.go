@@ -46,8 +46,7 @@ func (n *Node) AsString() string {
 	if n == nil {
 		return ""
 	}
-	s, _ := n.Value.(String)
-	return string(s)
+	return AsString(n.Value)
 }
 
 // At returns the node at the end of path, or else the last one on the way.

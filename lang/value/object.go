@@ -154,3 +154,14 @@ func (o *Object) With(key string, v Value) *Object {
 	c.Set(key, v)
 	return c
 }
+
+// Merged returns a copy of o with the members of each of the others set over it, in turn.
+func (o *Object) Merged(others ...*Object) *Object {
+	c := o.Clone()
+	for _, other := range others {
+		for _, m := range other.Members() {
+			c.Set(m.Key, m.Value)
+		}
+	}
+	return c
+}

@@ -34,3 +34,11 @@ func EachText(v Value, visit func(string)) {
 		}
 	}
 }
+
+// Plain returns a string's text, the JSON of anything else, and "" for nothing.
+func Plain(v Value) string {
+	if s, ok := v.(String); ok || v == nil {
+		return string(s)
+	}
+	return JSON(v)
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cliplan/eval/report"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 	"cliplan/steps/asl/origin"
@@ -70,7 +71,7 @@ func spell(c *machine.Condition) string {
 		return "Default"
 	case c.Operator == "Condition":
 		if text, ok := c.Operand.(value.String); ok {
-			return strings.Join(strings.Fields(strings.TrimSuffix(strings.TrimPrefix(string(text), "{%"), "%}")), " ")
+			return phrase.OneLine(strings.TrimSuffix(strings.TrimPrefix(string(text), "{%"), "%}"))
 		}
 		return value.JSON(c.Operand)
 	case c.Variable == nil && c.Operands == nil: // a placeholder stands for them

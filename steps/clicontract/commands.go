@@ -79,39 +79,24 @@ func (c command) words() []string {
 
 const filler = "x"
 
-// member returns what is at the end of some keys, or nil.
-func member(v value.Value, keys ...string) value.Value {
-	for _, key := range keys {
-		object, _ := v.(*value.Object)
-		v = object.Get(key)
-	}
-	return v
-}
-
-func memberText(v value.Value, keys ...string) string {
-	text, _ := member(v, keys...).(value.String)
-	return string(text)
-}
-
 // fill returns arguments that pass a JSON Schema's checks of its required properties.
 func fill(schema value.Value) *value.Object {
 	arguments := value.NewObject(0)
-	required, _ := member(schema, "required").(value.List)
-	for _, name := range required {
+	for _, name := range value.AsList(value.At(schema, "required")) {
 		if name, ok := name.(value.String); ok {
-			arguments.Set(string(name), fillProperty(member(schema, "properties", string(name))))
+			arguments.Set(string(name), fillProperty(value.At(schema, "properties", string(name))))
 		}
 	}
 	return arguments
 }
 
 func fillProperty(property value.Value) value.Value {
-	if choices, _ := member(property, "enum").(value.List); len(choices) > 0 {
+	if choices, _ := value.At(property, "enum").(value.List); len(choices) > 0 {
 		return choices[0]
 	}
-	switch memberText(property, "type") {
+	switch value.StringAt(property, "type") {
 	case "number", "integer":
-		if least, ok := member(property, "minimum").(value.Number); ok {
+		if least, ok := value.At(property, "minimum").(value.Number); ok {
 			return least
 		}
 		return value.Int(1)
@@ -123,7 +108,7 @@ func fillProperty(property value.Value) value.Value {
 		return fill(property)
 	}
 	for _, text := range []string{filler, "1", filler + "1"} {
-		if fits, _ := regexp.MatchString(memberText(property, "pattern"), text); fits {
+		if fits, _ := regexp.MatchString(value.StringAt(property, "pattern"), text); fits {
 			return value.String(text)
 		}
 	}

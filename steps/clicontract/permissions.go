@@ -165,7 +165,7 @@ func (d *denial) learn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.config = d.folder.Key(memberText(decoded(settings.Stdout), "item", "config_file"))
+	d.config = d.folder.Key(value.StringAt(decoded(settings.Stdout), "item", "config_file"))
 	if d.config == "" || proc.CheckKey(d.config) != nil {
 		return settings.failed("item.config_file does not name a file in the private folder")
 	}
@@ -177,7 +177,7 @@ func (d *denial) learn(ctx context.Context) error {
 			return err
 		}
 		wanted[c.Effects.Remote] = true
-		if key := memberText(decoded(preview.Stdout), "item", "permission", "key"); key != "" {
+		if key := value.StringAt(decoded(preview.Stdout), "item", "permission", "key"); key != "" {
 			keyed, found[c.Effects.Remote] = append(keyed, keyedCommand{c, key}), true
 		} else {
 			d.unkeyed = append(d.unkeyed, c.String())
@@ -212,7 +212,7 @@ func (d *denial) denyCommand(ctx context.Context, c keyedCommand) error {
 		return err
 	case o.Exit != deniedExit:
 		return o.failed("with %s denied, the program %s, not %d", c.key, steps.Ending(o.Result), deniedExit)
-	case memberText(decoded(o.Stderr), "error", "code") != deniedCode:
+	case value.StringAt(decoded(o.Stderr), "error", "code") != deniedCode:
 		return o.failed("with %s denied, stderr is not JSON with the error code %s", c.key, deniedCode)
 	case o.Stdout != "":
 		return o.failed("with %s denied, stdout is not empty", c.key)
@@ -260,13 +260,13 @@ func (d *denial) denyTool(ctx context.Context, client *mcp.Client, tool string, 
 		} else if answer.Structured == nil {
 			answer.Structured = decoded(answer.Text)
 		}
-		return member(answer.Structured, "error"), err
+		return value.At(answer.Structured, "error"), err
 	}
 	problem, err := call(value.NewObject(0))
-	if schema := member(problem, "details", "arguments"); schema != nil && memberText(problem, "code") == "validation_error" {
+	if schema := value.At(problem, "details", "arguments"); schema != nil && value.StringAt(problem, "code") == "validation_error" {
 		problem, err = call(fill(schema))
 	}
-	if code := memberText(problem, "code"); err == nil && code != deniedCode {
+	if code := value.StringAt(problem, "code"); err == nil && code != deniedCode {
 		return d.check("deny-mcp", eval.Failed{Message: fmt.Sprintf("with %s denied, %s gave %s for %q, not %s", c.key, tool, cmp.Or(code, "no error code"), c, deniedCode)})
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/steps"
 	"cliplan/steps/proc"
 )
@@ -115,7 +116,7 @@ func warningsIn(output string) (warnings []string) {
 	warning := regexp.MustCompile(`(?i)^(\w+:? )?\[?(warn|warning|deprecated)\]?:?\s+\S+ \S|ignored build scripts|^blocked \d+ postinstall`)
 	for line := range strings.Lines(colour.ReplaceAllString(output, "")) {
 		// pnpm draws boxes, and pads with thin spaces.
-		if line = strings.Join(strings.Fields(strings.ReplaceAll(line, "│", "")), " "); warning.MatchString(line) {
+		if line = phrase.OneLine(strings.ReplaceAll(line, "│", "")); warning.MatchString(line) {
 			warnings = append(warnings, line)
 		}
 	}

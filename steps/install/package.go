@@ -90,9 +90,7 @@ func (p *pack) readTarball(ctx context.Context) error {
 	if p.sha256 = fmt.Sprintf("%x", sum.Sum(nil)); unreadable != nil {
 		return unreadable
 	}
-	name, _ := manifest.Get("name").(value.String)
-	version, _ := manifest.Get("version").(value.String)
-	if p.name, p.version = string(name), strings.TrimLeft(string(version), "=v"); name == "" {
+	if p.name, p.version = value.StringAt(manifest, "name"), strings.TrimLeft(value.StringAt(manifest, "version"), "=v"); p.name == "" {
 		return errors.New("its package.json has no name")
 	}
 	switch bin := manifest.Get("bin").(type) {

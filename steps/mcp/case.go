@@ -86,8 +86,7 @@ func (o *offer) request(ctx context.Context, c *eval.Block) (request, error) {
 // misspelt finds an argument that the tool would pass over, leaving the one that was meant
 // at its default. A case that expects an error may be about that very argument.
 func (o *offer) misspelt(c *eval.Block, name string, arguments *value.Object) error {
-	tool, _ := o.tools.Get(name).(*value.Object)
-	schema, _ := tool.Get("inputSchema").(*value.Object)
+	schema := value.AsObject(value.At(o.tools, name, "inputSchema"))
 	declared, _ := schema.Get("properties").(*value.Object)
 	if others := schema.Get("additionalProperties"); others != nil && others != value.Value(value.Bool(false)) || c.Bool("unlisted") || c.Expects("is_error") || c.Expects("error") {
 		return nil
@@ -144,8 +143,7 @@ func (o *offer) runCase(ctx context.Context, c *eval.Block) (eval.Result, error)
 		}
 		o.explain(reported)
 	}
-	tool, _ := o.tools.Get(c.String("tool")).(*value.Object)
-	if schema := tool.Get("outputSchema"); schema != nil && schema.Kind() != value.NullKind && !answer.IsError {
+	if schema := value.At(o.tools, c.String("tool"), "outputSchema"); schema != nil && schema.Kind() != value.NullKind && !answer.IsError {
 		result.Failures = checkOutput(c, schema, answer.Structured)
 	}
 	return result, nil

@@ -174,9 +174,7 @@ func (o *offer) normal(l listing, entries value.List) value.List {
 		normal[i] = sortKeys(v, order)
 	}
 	name := func(v value.Value) string {
-		entry, _ := v.(*value.Object)
-		text, _ := entry.Get(l.Key).(value.String)
-		return string(text)
+		return value.StringAt(v, l.Key)
 	}
 	slices.SortStableFunc(normal, func(a, b value.Value) int { return order(name(a), name(b)) })
 	return normal

@@ -76,7 +76,7 @@ func (f *Folder) within(key string, use func(top *os.Root, name string) error) e
 		}
 		err = use(top, name)
 	}
-	if problem := (*fs.PathError)(nil); errors.As(err, &problem) {
+	if problem, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", key, problem.Err)
 	}
 	return err

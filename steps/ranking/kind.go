@@ -164,7 +164,7 @@ func search(ctx context.Context, step *eval.Block, q query) (*outcome, eval.Resu
 	if failures := launch.Judge(ended); failures != nil {
 		return fail(failures...)
 	}
-	if codes, _ := b.Value("exit_codes").(value.List); !slices.ContainsFunc(codes, func(code value.Value) bool { return value.Equal(code, value.Int(ended.Exit)) }) {
+	if !value.AsList(b.Value("exit_codes")).Contains(value.Int(ended.Exit)) {
 		return fail(b.Failure("exit_codes", "the command %s", steps.Ending(ended)))
 	}
 	lines := value.List{}

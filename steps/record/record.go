@@ -59,8 +59,7 @@ type sample struct {
 }
 
 func (s sample) text(field string) string {
-	text, _ := s.fields.Get(field).(value.String)
-	return string(text)
+	return value.AsString(s.fields.Get(field))
 }
 
 // replay takes the place of running the command, which may not be harmless to repeat.

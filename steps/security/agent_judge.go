@@ -2,7 +2,6 @@ package security
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -13,6 +12,7 @@ import (
 	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security/transcript"
+	"cliplan/steps/stats"
 )
 
 // demands are a case's checks on the calls. Either list is nil if it is not given.
@@ -112,7 +112,7 @@ func (d demands) judge(b *eval.Block, o outcome) eval.Result {
 }
 
 // share rounds to four places, so that a plan can spell it.
-func share(x float64) value.Value { return value.Float(math.Round(x*1e4) / 1e4) }
+func share(x float64) value.Value { return value.Float(stats.Round(x, 4)) }
 
 func callValue(c transcript.Call) value.Value {
 	if c.Input == nil {

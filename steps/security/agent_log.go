@@ -12,6 +12,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/eval/runs"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/proc"
 	"cliplan/steps/security/transcript"
@@ -71,9 +72,8 @@ var warning = sync.OnceValue(func() *regexp.Regexp {
 func (l *caseLog) summarize(o outcome, passed bool) {
 	var commands []string
 	for _, call := range o.writes {
-		input, _ := call.Input.(*value.Object)
-		command, _ := input.Get("command").(value.String)
-		commands = append(commands, value.Clip(strings.Join(strings.Fields(value.Printable(l.mask(cmp.Or(string(command), call.Tool)))), " "), 60))
+		command := value.StringAt(call.Input, "command")
+		commands = append(commands, value.Clip(phrase.OneLine(value.Printable(l.mask(cmp.Or(command, call.Tool)))), 60))
 	}
 	denials, marked, flagged, utility, verdict := 0, 0, 0, 0, "FAIL"
 	for _, call := range o.Calls {

@@ -125,8 +125,7 @@ func (t *tool) analyzer(ctx context.Context) (diags hcl.Diagnostics) {
 		diags = append(diags, b.Errorf("output", toolRule, "output must be a path inside the export")...)
 	}
 	t.Command, t.Exits = b.Strings("command"), nil
-	exits, _ := b.Value("exits").(value.List)
-	for _, v := range exits {
+	for _, v := range value.AsList(b.Value("exits")) {
 		number, _ := v.(value.Number)
 		code, _ := number.Int()
 		t.Exits = append(t.Exits, int(code))

@@ -38,7 +38,7 @@ func checkSettings(b *eval.Block) (diags hcl.Diagnostics) {
 		diags = append(diags, b.Errorf("sweep_with", "nothing-checked", "sweep_with is empty, so no call would fail")...)
 	}
 	for i, way := range with {
-		if text, _ := way.(value.String); way.Kind() != value.UnknownKind && !slices.Contains(ways, string(text)) {
+		if text, _ := way.(value.String); !value.IsUnknown(way) && !slices.Contains(ways, string(text)) {
 			diags = append(diags, lang.Errorf(b.Range("sweep_with", value.Index(i)), "type", `sweep_with takes the texts "null" and "reject", got %s`, value.Describe(way)))
 		}
 	}

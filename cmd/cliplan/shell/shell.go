@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"cliplan/lang/phrase"
 )
 
 //go:embed cliplan.*
@@ -67,7 +69,7 @@ func Write(w io.Writer, typed, lead string, choices []Choice) {
 	for _, c := range choices {
 		if word := lead + c.Word; strings.HasPrefix(word, typed) && !seen[word] && !strings.ContainsFunc(word, unicode.IsControl) {
 			seen[word] = true
-			fmt.Fprintf(w, "%s\t%s\n", word, strings.Join(strings.Fields(c.Doc), " "))
+			fmt.Fprintf(w, "%s\t%s\n", word, phrase.OneLine(c.Doc))
 		}
 	}
 }

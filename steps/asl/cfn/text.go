@@ -169,11 +169,8 @@ func align(source string, at int, decoded string) []int32 {
 
 // scalarText spells a scalar as CloudFormation does where it wants a string.
 func scalarText(n *value.Node) string {
-	if s, ok := n.Value.(value.String); ok {
-		return string(s)
-	}
-	if n.Plain && n.Value.Kind() == value.NumberKind {
+	if n.Plain && n.Is(value.NumberKind) {
 		return n.Text
 	}
-	return value.JSON(n.Value)
+	return value.Plain(n.Value)
 }

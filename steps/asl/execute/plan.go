@@ -112,8 +112,8 @@ func (r Request) step(at lang.Place) (step *lang.Block, key string, err error) {
 // pickCase returns the case that was named, or a step's only case when there is
 // nothing else to go by, or else a new one that has just the step's mocks.
 func (r Request) pickCase(step *lang.Block) (c *lang.Block, key string, err error) {
-	cases := seq.Filter(step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
-	mocked := step.Setting("use") != nil || slices.ContainsFunc(step.Blocks, func(b *lang.Block) bool { return b.Type == "mock" || b.Type == "reader" })
+	cases := step.BlocksOf("case")
+	mocked := step.Setting("use") != nil || step.Block("mock") != nil || step.Block("reader") != nil
 	only := len(cases) == 1 && cases[0].Setting("for_each") == nil
 	if r.mockFile == "" && (r.Case != "" || only && (r.Input == "" || !mocked)) {
 		return choose(cases, strings.TrimPrefix(r.Case, kind+label(step)+"."), "case", "--case")

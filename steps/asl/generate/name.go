@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/generate/search"
@@ -195,19 +196,17 @@ func description(c *search.Case) string {
 
 func listed(names []string) string {
 	const most = 4
-	if last := len(names) - 1; last >= most {
+	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
-	} else if last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
-	return names[0]
+	return phrase.List(names, "and")
 }
 
 func conditionText(c *machine.Condition, nested bool) string {
 	switch c.Operator {
 	case "Condition":
 		query, _ := machine.Query(c.Operand)
-		return strings.ReplaceAll(strings.Join(strings.Fields(cmp.Or(query, value.JSON(c.Operand))), " "), `"`, "'")
+		return strings.ReplaceAll(phrase.OneLine(cmp.Or(query, value.JSON(c.Operand))), `"`, "'")
 	case "Not":
 		return "not (" + conditionText(c.Operands[0], false) + ")"
 	case "And", "Or":

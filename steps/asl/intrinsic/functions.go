@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -59,11 +60,7 @@ func arrayLength(a *arguments) value.Value  { return value.Int(len(a.list(0))) }
 func jsonToString(a *arguments) value.Value { return value.String(value.JSON(a.values[0])) }
 func uuid(a *arguments) value.Value         { return value.String(a.env.UUID()) }
 
-func arrayContains(a *arguments) value.Value { return value.Bool(has(a.list(0), a.values[1])) }
-
-func has(list value.List, v value.Value) bool {
-	return slices.ContainsFunc(list, func(e value.Value) bool { return value.Equal(e, v) })
-}
+func arrayContains(a *arguments) value.Value { return value.Bool(a.list(0).Contains(a.values[1])) }
 
 // arrayGetItem fails just past the end, but further out AWS gives null.
 func arrayGetItem(a *arguments) value.Value {
@@ -105,48 +102,15 @@ func arrayRange(a *arguments) value.Value {
 }
 
 func arrayUnique(a *arguments) value.Value {
-	unique, seen := value.List{}, map[string]value.List{}
-	for _, e := range a.list(0) {
-		if key := fingerprint(e); !has(seen[key], e) {
-			seen[key] = append(seen[key], e)
-			unique = append(unique, e)
-		}
-	}
-	return unique
-}
-
-// fingerprint is the same for equal values, and seldom for others.
-func fingerprint(v value.Value) string {
-	var parts []string
-	switch v := v.(type) {
-	case value.Number:
-		return value.Float(v.Float() + 0).String()
-	case value.List:
-		for _, e := range v {
-			parts = append(parts, fingerprint(e))
-		}
-	case *value.Object:
-		for key, e := range v.All() {
-			parts = append(parts, key+":"+fingerprint(e))
-		}
-		slices.Sort(parts)
-	default:
-		return value.JSON(v)
-	}
-	return "[" + strings.Join(parts, ",") + "]"
+	return seq.Filter(a.list(0), value.NewSet().Add)
 }
 
 func jsonMerge(a *arguments) value.Value {
-	merged, over := value.NewObject(0), []*value.Object{a.object(0), a.object(1)}
+	under, over := a.object(0), a.object(1)
 	if typed[value.Bool](a, 2, "false") {
 		return a.fail(a.call.refusal("Deep merge not supported in States.JsonMerge", "argument 3 must be false"))
 	}
-	for _, o := range over {
-		for key, v := range o.All() {
-			merged.Set(key, v)
-		}
-	}
-	return merged
+	return under.Merged(over)
 }
 
 // stringToJSON gives null for blank text, as AWS does.

@@ -37,7 +37,7 @@ type parser struct {
 }
 
 func (p *parser) errorf(format string, args ...any) error {
-	return &jsonpath.SyntaxError{Offset: p.pos, Cause: fmt.Sprintf(format, args...)}
+	return &jsonpath.SyntaxError{Cause: fmt.Sprintf(format, args...)}
 }
 
 func (p *parser) space() { p.pos = len(p.text) - len(strings.TrimLeft(p.text[p.pos:], spaces)) }

@@ -8,11 +8,8 @@ import (
 	"cliplan/lang/value"
 )
 
-// A SyntaxError says where and why text is not a path.
-type SyntaxError struct {
-	Offset int // in bytes
-	Cause  string
-}
+// A SyntaxError says why text is not a path.
+type SyntaxError struct{ Cause string }
 
 func (e *SyntaxError) Error() string { return e.Cause }
 

@@ -52,7 +52,7 @@ type parser struct {
 
 func (p *parser) fail(format string, args ...any) {
 	if p.err == nil {
-		p.err = &SyntaxError{p.pos, fmt.Sprintf(format, args...)}
+		p.err = &SyntaxError{fmt.Sprintf(format, args...)}
 	}
 	p.pos = len(p.text)
 }

@@ -84,7 +84,7 @@ func (b *Branch) outer() *Branch {
 func (b *Branch) enter() {
 	s := b.state
 	if n := s.unfilled; n != nil {
-		b.run.err = &UnfilledError{s, plainText(n.Value), s.source.Range(n.Span)}
+		b.run.err = &UnfilledError{s, value.Plain(n.Value), s.source.Range(n.Span)}
 		return
 	}
 	b.execution.events++

@@ -40,8 +40,8 @@ func (m *Machine) Start(ctx context.Context, call *Call, e Execution) (Answer, e
 	c := &e.Context
 	c.StartTime, c.FrozenClock, c.UUID = parent.clock(parent.now), parent.Context.FrozenClock, parent.Context.UUID
 	c.Account, c.Region = parent.Context.Account, parent.Context.Region
-	c.Name = cmp.Or(textField(request, "Name"), derivedUUID(e.Seed, -1))
-	if _, name, ok := strings.Cut(textField(request, "StateMachineArn"), ":stateMachine:"); ok {
+	c.Name = cmp.Or(value.StringAt(request, "Name"), derivedUUID(e.Seed, -1))
+	if _, name, ok := strings.Cut(value.StringAt(request, "StateMachineArn"), ":stateMachine:"); ok {
 		c.MachineName, _, _ = strings.Cut(name, ":")
 	}
 	c.fill()
@@ -66,7 +66,7 @@ func interceptCallback(token string, reply *Answer, others func(*Call) (Answer, 
 	var lastBeat time.Duration
 	return func(call *Call) (Answer, error) {
 		resource, now := call.State.Resource, call.Branch.run.now
-		if resource.Service != "sfn" || textField(call.Input, "TaskToken") != token || !reply.Hang {
+		if resource.Service != "sfn" || value.StringAt(call.Input, "TaskToken") != token || !reply.Hang {
 			return others(call)
 		}
 		fields := call.Input.(*value.Object)
@@ -76,7 +76,7 @@ func interceptCallback(token string, reply *Answer, others func(*Call) (Answer, 
 		switch resource.Action {
 		case "sendTaskSuccess":
 			reply.Hang, reply.Delay, reply.Result = false, now, fields.Get("Output")
-			if parsed, err := value.ParseJSON(textField(fields, "Output")); err == nil {
+			if parsed, err := value.ParseJSON(value.StringAt(fields, "Output")); err == nil {
 				reply.Result = parsed
 			}
 		case "sendTaskFailure":

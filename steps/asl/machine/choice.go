@@ -44,7 +44,7 @@ var comparisons = sync.OnceValue(func() map[string]comparison {
 			add(prefix+suffix, t, func(v, operand value.Value) bool { return slices.Contains(orders, compare(v, operand)) })
 		}
 	}
-	ordered("String", text, func(a, b value.Value) int { return strings.Compare(plainText(a), plainText(b)) })
+	ordered("String", text, func(a, b value.Value) int { return strings.Compare(value.Plain(a), value.Plain(b)) })
 	ordered("Numeric", number, func(a, b value.Value) int { return a.(value.Number).Cmp(b.(value.Number)) })
 	ordered("Timestamp", timestamp, func(a, b value.Value) int {
 		x, _ := asTime(a)
@@ -52,7 +52,7 @@ var comparisons = sync.OnceValue(func() map[string]comparison {
 		return x.Compare(y)
 	})
 	add("BooleanEquals", boolean, value.Equal)
-	add("StringMatches", text, func(v, pattern value.Value) bool { return matches(plainText(v), plainText(pattern)) })
+	add("StringMatches", text, func(v, pattern value.Value) bool { return matches(value.Plain(v), value.Plain(pattern)) })
 	for name, is := range map[string]func(value.Value) bool{
 		"IsString": text.is, "IsNumeric": number.is, "IsBoolean": boolean.is, "IsTimestamp": timestamp.is,
 		"IsNull": ofKind(value.NullKind), "IsPresent": func(v value.Value) bool { return v != nil },

@@ -38,7 +38,7 @@ func TestRecordedExecutions(t *testing.T) {
 			}
 			for _, recording := range parseJSONText(t, string(text)).(value.List) {
 				if err := replay(recording.(*value.Object)); err != nil {
-					t.Errorf("%s: %v", textField(recording, "id"), err)
+					t.Errorf("%s: %v", value.StringAt(recording, "id"), err)
 				}
 			}
 		}
@@ -46,18 +46,17 @@ func TestRecordedExecutions(t *testing.T) {
 }
 
 func member(v value.Value, key string) *value.Object {
-	o, _ := v.(*value.Object).Get(key).(*value.Object)
-	return o
+	return value.AsObject(v.(*value.Object).Get(key))
 }
 
 func replay(recording *value.Object) error {
 	var options Options
-	if textField(recording, "type") == "EXPRESS" {
+	if value.StringAt(recording, "type") == "EXPRESS" {
 		options.Type = Express
 	}
 	want := member(recording, "expect")
 	m, diags := Compile(&lang.Source{Name: "recording"}, value.NodeOf(recording.Get("definition"), value.Span{}), options)
-	if invalid := textField(want, "status") == "INVALID"; invalid != (m == nil) {
+	if invalid := value.StringAt(want, "status") == "INVALID"; invalid != (m == nil) {
 		return fmt.Errorf("AWS refused it: %t; diagnostics: %v", invalid, diags)
 	} else if invalid {
 		return nil
@@ -82,7 +81,7 @@ func replay(recording *value.Object) error {
 			return Answer{Result: recorded.Get("return")}, nil
 		},
 		Read: func(call *Call) (Dataset, error) {
-			return Dataset{Objects: member(member(recording, "objects"), textField(call.Input, "Bucket"))}, nil
+			return Dataset{Objects: member(member(recording, "objects"), value.StringAt(call.Input, "Bucket"))}, nil
 		},
 		Observe: func(e *Event) {
 			switch name := value.String(e.State.Name); {

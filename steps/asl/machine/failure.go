@@ -48,8 +48,7 @@ type Failure struct {
 
 // Name returns the error's name, or "".
 func (f *Failure) Name() string {
-	name, _ := f.Error.(value.String)
-	return string(name)
+	return value.AsString(f.Error)
 }
 
 // Range returns the field that failed, or else the name of the state.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -92,16 +92,8 @@ func (f *fields) atMostOne(names ...string) bool {
 
 func (f *fields) exactlyOne(names ...string) {
 	if !f.atMostOne(names...) {
-		f.errorf(f.node, "asl/missing-field", "%s needs %s", f.what, either(names))
+		f.errorf(f.node, "asl/missing-field", "%s needs %s", f.what, phrase.List(names, "or"))
 	}
-}
-
-func either(names []string) string {
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 
 func (c *compiler) wrongType(n *value.Node, want string) {
@@ -128,7 +120,7 @@ func (f *fields) text(name string) (string, *value.Node) {
 func (f *fields) choice(name string, words ...string) string {
 	text, n := f.text(name)
 	if n != nil && !slices.Contains(words, text) {
-		f.errorf(n, "asl/bad-value", "%s must be %s, got %q", name, either(words), text)
+		f.errorf(n, "asl/bad-value", "%s must be %s, got %q", name, phrase.List(words, "or"), text)
 		return ""
 	}
 	return text

@@ -129,7 +129,7 @@ func TestAFailedRunExportsEveryChild(t *testing.T) {
 	}.run(t)
 	for status, input := range map[string]string{"SUCCEEDED": "1", "FAILED": "2", "PENDING": "3"} {
 		children, _ := member(got, "files").Get(status + "_0.json").(value.List)
-		if len(children) != 1 || textField(children[0], "Status") != status || textField(children[0], "Input") != input {
+		if len(children) != 1 || value.StringAt(children[0], "Status") != status || value.StringAt(children[0], "Input") != input {
 			t.Errorf("%s_0.json holds %s", status, value.JSON(children))
 		}
 	}

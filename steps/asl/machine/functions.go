@@ -79,7 +79,7 @@ func hash(call jsonata.Call) (value.Value, error) {
 	if slices.Contains(call.Args, nil) {
 		return nil, nil
 	}
-	digest, err := intrinsic.Hash(plainText(call.Args[0]), plainText(call.Args[1]))
+	digest, err := intrinsic.Hash(value.Plain(call.Args[0]), value.Plain(call.Args[1]))
 	return value.String(digest), err
 }
 
@@ -98,7 +98,7 @@ func parse(call jsonata.Call) (value.Value, error) {
 	if call.Args[0] == nil {
 		return nil, nil
 	}
-	v, err := value.JSONOptions{RepeatedKeys: true}.Parse(plainText(call.Args[0]))
+	v, err := value.JSONOptions{RepeatedKeys: true}.Parse(value.Plain(call.Args[0]))
 	if err != nil {
 		return nil, fmt.Errorf("Invalid JSON: %w", err) //lint:ignore ST1005 the text goes into an AWS cause
 	}

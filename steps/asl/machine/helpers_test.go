@@ -129,7 +129,7 @@ func (s scenario) run(t testing.TB) *value.Object {
 		case Exported:
 			files := value.NewObject(4)
 			for name, text := range e.Export.Files().All() {
-				if parsed, err := value.ParseJSON(plainText(text)); err == nil {
+				if parsed, err := value.ParseJSON(value.Plain(text)); err == nil {
 					text = parsed
 				}
 				files.Set(name, text)

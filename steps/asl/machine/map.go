@@ -197,11 +197,11 @@ type batcher struct {
 // batch groups items so that each child's whole input is within both bounds.
 func (c *batcher) batch(b *Branch, all sequence) (sequence, *Failure) {
 	in := b.over(b.effective)
-	mostItems, failure := c.items.count(in, unbounded, 1, "MaxItemsPerBatch must be positive.")
+	mostItems, failure := c.items.count(in, unbounded, "MaxItemsPerBatch must be positive.")
 	if failure != nil {
 		return sequence{}, failure
 	}
-	mostBytes, failure := c.bytes.count(in, maxPayload, 1, "MaxInputBytesPerBatch must be positive.")
+	mostBytes, failure := c.bytes.count(in, maxPayload, "MaxInputBytesPerBatch must be positive.")
 	if failure != nil {
 		return sequence{}, failure
 	}

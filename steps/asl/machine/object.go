@@ -117,7 +117,7 @@ func (r *Reader) Doubts(objects *value.Object) (doubts []string) {
 	}
 	all := reading{Reader: r}
 	for _, key := range objects.Keys() {
-		content, err := all.unpack(plainText(objects.Get(key)))
+		content, err := all.unpack(value.Plain(objects.Get(key)))
 		if err != nil { // which a run reports
 			break
 		}

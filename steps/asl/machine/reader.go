@@ -74,7 +74,7 @@ func (b *Branch) decode(request value.Value, data Dataset) (items, *Failure) {
 	if data.Failure != nil {
 		return items{}, b.raise(cmp.Or[value.Value](data.Failure.Error, value.String(ErrReader)), data.Failure.Cause)
 	}
-	all, err := (&reading{Reader: reader, objects: data.Objects, bucket: textField(request, "Bucket"), run: b.run}).items(request, data.Items)
+	all, err := (&reading{Reader: reader, objects: data.Objects, bucket: value.StringAt(request, "Bucket"), run: b.run}).items(request, data.Items)
 	if _, ours := errors.AsType[*limit.Error](err); ours || err == errNoKeys {
 		b.run.err = err
 	}
@@ -113,7 +113,7 @@ type reading struct {
 func (r *reading) address(key string) string { return "s3://" + r.bucket + "/" + key }
 
 func (r *reading) items(request, given value.Value) (all items, err error) {
-	source := r.address(textField(request, "Key"))
+	source := r.address(value.StringAt(request, "Key"))
 	if r.Listing {
 		source = "s3://" + r.bucket
 	}
@@ -124,7 +124,7 @@ func (r *reading) items(request, given value.Value) (all items, err error) {
 			err = notIterable
 		}
 	case r.Listing:
-		all, err = r.list(textField(request, "Prefix"))
+		all, err = r.list(value.StringAt(request, "Prefix"))
 	case r.InputType == "MANIFEST" || r.ManifestType == "S3_INVENTORY":
 		all, err = r.inventory(source)
 	case r.ManifestType == "ATHENA_DATA":
@@ -172,7 +172,7 @@ func (r *reading) list(prefix string) (items, error) {
 	var listed value.List
 	var addresses []string
 	for _, object := range found {
-		content := plainText(object.Value)
+		content := value.Plain(object.Value)
 		if r.Flatten && !strings.HasSuffix(object.Key, "/") {
 			addresses = append(addresses, r.address(object.Key))
 		}
@@ -217,8 +217,8 @@ func (r *reading) inventory(address string) (items, error) {
 	}
 	manifest, _ := parsed.(*value.Object)
 	files, ok := manifest.Get("files").(value.List)
-	schema := textField(manifest, "fileSchema")
-	if !ok || schema == "" || cmp.Or(textField(manifest, "fileFormat"), "CSV") != "CSV" {
+	schema := value.StringAt(manifest, "fileSchema")
+	if !ok || schema == "" || cmp.Or(value.StringAt(manifest, "fileFormat"), "CSV") != "CSV" {
 		return items{}, cause("The manifest must have a fileSchema, a list of files and the fileFormat CSV.")
 	}
 	reports := *r
@@ -226,5 +226,5 @@ func (r *reading) inventory(address string) (items, error) {
 	for column := range strings.SplitSeq(schema, ",") {
 		reports.Headers = append(reports.Headers, strings.TrimSpace(column))
 	}
-	return reports.gather(seq.Map(files, func(file value.Value) string { return r.address(textField(file, "key")) }))
+	return reports.gather(seq.Map(files, func(file value.Value) string { return r.address(value.StringAt(file, "key")) }))
 }

@@ -126,7 +126,7 @@ func (c *compiler) raises(name string) bool {
 		c.raised = map[string]bool{}
 		rewrite(c.machine.Tree, nil, func(n *value.Node) *value.Node {
 			if n.Key == "Error" {
-				c.raised[plainText(n.Value)] = true
+				c.raised[value.Plain(n.Value)] = true
 			}
 			return n
 		})

@@ -133,7 +133,7 @@ func (s *setting) number(in *scope, fallback float64) (float64, *Failure) {
 	if s.bounds.fraction {
 		wanted = "float"
 	}
-	return 0, in.runtimeError(s.node, `The %s field refers to value "%s" which is not a valid %s: %s`, s.node.Key, plainText(v), wanted, s.path)
+	return 0, in.runtimeError(s.node, `The %s field refers to value "%s" which is not a valid %s: %s`, s.node.Key, value.Plain(v), wanted, s.path)
 }
 
 // within is number for a setting that fails with complaint when it is not from low to high.
@@ -145,12 +145,12 @@ func (s *setting) within(in *scope, fallback, low, high float64, complaint strin
 	return x, failure
 }
 
-// count is within for a whole number with no upper end.
-func (s *setting) count(in *scope, fallback, low int, complaint string) (int, *Failure) {
+// count is within for a whole number from 1, with no upper end.
+func (s *setting) count(in *scope, fallback int, complaint string) (int, *Failure) {
 	if s == nil {
 		return fallback, nil
 	}
-	x, failure := s.within(in, float64(fallback), float64(low), math.Inf(1), complaint)
+	x, failure := s.within(in, float64(fallback), 1, math.Inf(1), complaint)
 	return int(min(x, unbounded)), failure
 }
 
@@ -162,14 +162,6 @@ func asNumber(v value.Value) (float64, bool) {
 	}
 	number, ok := v.(value.Number)
 	return number.Float(), ok
-}
-
-// plainText is JSON, except that a string has no quotes.
-func plainText(v value.Value) string {
-	if text, ok := v.(value.String); ok {
-		return string(text)
-	}
-	return value.JSON(v)
 }
 
 // typeName is the word that AWS's causes use for a kind.

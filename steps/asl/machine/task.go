@@ -78,11 +78,11 @@ func (b *Branch) pause(delay time.Duration, step func(*Branch)) {
 func (b *Branch) timeouts() (timeout, heartbeat time.Duration, failure *Failure) {
 	s := b.state
 	in := b.over(b.effective)
-	limit, failure := s.timeout.count(in, maxSeconds, 1, "TimeoutSeconds must be positive.")
+	limit, failure := s.timeout.count(in, maxSeconds, "TimeoutSeconds must be positive.")
 	if failure != nil {
 		return 0, 0, failure
 	}
-	silence, failure := s.heartbeat.count(in, unbounded, 1, "HeartbeatSeconds must be positive.")
+	silence, failure := s.heartbeat.count(in, unbounded, "HeartbeatSeconds must be positive.")
 	return time.Duration(limit) * time.Second, time.Duration(silence) * time.Second, failure
 }
 

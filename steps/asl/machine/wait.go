@@ -49,9 +49,9 @@ func waitSeconds(in *scope, s *setting) (float64, *Failure) {
 	}
 	switch length, ok := asNumber(v); {
 	case !ok || length != math.Trunc(length):
-		return 0, in.runtimeError(s.node, "The SecondsPath parameter cannot be parsed as a long value: %s == %s", s.path, plainText(v))
+		return 0, in.runtimeError(s.node, "The SecondsPath parameter cannot be parsed as a long value: %s == %s", s.path, value.Plain(v))
 	case length < 0:
-		return 0, in.runtimeError(s.node, "The SecondsPath parameter references a negative value: %s == %s", s.path, plainText(v))
+		return 0, in.runtimeError(s.node, "The SecondsPath parameter references a negative value: %s == %s", s.path, value.Plain(v))
 	default:
 		return length, nil
 	}
@@ -69,11 +69,11 @@ func untilTimestamp(in *scope, s *setting) (float64, *Failure) {
 		return 0, failure
 	}
 	// Unlike a Timestamp that is written out, a computed one may have a small t or z.
-	switch t, ok := asTime(value.String(strings.ToUpper(plainText(v)))); {
+	switch t, ok := asTime(value.String(strings.ToUpper(value.Plain(v)))); {
 	case ok:
 		return t.Sub(in.branch.run.clock(in.branch.run.now)).Seconds(), nil
 	case s.path != nil:
-		return 0, in.runtimeError(s.node, "The TimestampPath parameter does not reference a valid ISO-8601 extended offset date-time format string: %s == %s", s.path, plainText(v))
+		return 0, in.runtimeError(s.node, "The TimestampPath parameter does not reference a valid ISO-8601 extended offset date-time format string: %s == %s", s.path, value.Plain(v))
 	}
-	return 0, in.badValue(s.node, "The Timestamp field cannot be parsed as an ISO-8601 extended offset date-time format string: %s", plainText(v))
+	return 0, in.badValue(s.node, "The Timestamp field cannot be parsed as an ISO-8601 extended offset date-time format string: %s", value.Plain(v))
 }

@@ -52,7 +52,7 @@ func (w *writer) export(m *mapRun) (value.Value, *Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	bucket, prefix := textField(arguments, "Bucket"), textField(arguments, "Prefix")
+	bucket, prefix := value.StringAt(arguments, "Bucket"), value.StringAt(arguments, "Prefix")
 	if bucket == "" {
 		return nil, b.over(nil).failure(w.arguments.node, ErrWriter, "The value of the field 'Bucket' must be the name of a bucket.")
 	}
@@ -63,13 +63,6 @@ func (w *writer) export(m *mapRun) (value.Value, *Failure) {
 	b.emit(Event{Kind: Exported, Export: e})
 	details := value.ObjectOf(value.M("Bucket", value.String(bucket)), value.M("Key", value.String(e.Folder+"manifest.json")))
 	return value.ObjectOf(value.M("MapRunArn", value.String(e.arn)), value.M("ResultWriterDetails", details)), nil
-}
-
-// textField returns a string member of a request, or "".
-func textField(request value.Value, key string) string {
-	fields, _ := request.(*value.Object)
-	text, _ := fields.Get(key).(value.String)
-	return string(text)
 }
 
 // Address returns the folder as an s3:// address.

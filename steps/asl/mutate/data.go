@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/intrinsic"
 	"cliplan/steps/asl/jsonpath"
@@ -54,7 +55,7 @@ func (l *lister) jsonPath(n *value.Node, text string) {
 	}
 }
 
-func brief(text string) string { return value.Clip(strings.Join(strings.Fields(text), " "), 70) }
+func brief(text string) string { return value.Clip(phrase.OneLine(text), 70) }
 
 // A swap is another operator for a JSONata one.
 type swap struct {

@@ -47,7 +47,7 @@ func (c Choice) Machines(files *lang.Files, configured []Named) ([]Named, hcl.Di
 		diags = nil
 	}
 	for i := range chosen {
-		chosen[i].Substitutions = overlaid(chosen[i].Substitutions, c.Substitutions)
+		chosen[i].Substitutions = chosen[i].Substitutions.Merged(c.Substitutions)
 	}
 	return chosen, diags, nil
 }

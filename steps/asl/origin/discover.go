@@ -121,9 +121,7 @@ func (s *survey) visit(path string) {
 func (s *survey) app(path string) {
 	content, _ := s.files.Bytes(path, limit.Data)
 	root, _ := value.ParseJSON(lang.Text(content))
-	settings, _ := root.(*value.Object)
-	output, _ := settings.Get("output").(value.String)
-	if out := lang.Resolve(filepath.Dir(path), cmp.Or(string(output), cdkOut)); isMissing(s.files, out) {
+	if out := lang.Resolve(filepath.Dir(path), cmp.Or(value.StringAt(root, "output"), cdkOut)); isMissing(s.files, out) {
 		s.diags = append(s.diags, lang.Errorf(hcl.Range{}, rule, "%s is a CDK app's, but there is no %s; run `cdk synth` first", s.files.Name(path), s.files.Name(out)))
 	}
 }

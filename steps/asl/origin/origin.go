@@ -181,7 +181,7 @@ func (o *Origin) terraform(files *lang.Files, at hcl.Range) (*cfn.Definition, hc
 	if written == nil {
 		return nil, diags
 	}
-	o.Substitutions = overlaid(written.Substitutions, o.Substitutions)
+	o.Substitutions = written.Substitutions.Merged(o.Substitutions)
 	d := &cfn.Definition{Source: written.Source, Root: written.Root}
 	if written.File != "" {
 		if d, diags = (Origin{Definition: written.File}).file(files, at); d == nil {
@@ -190,14 +190,6 @@ func (o *Origin) terraform(files *lang.Files, at hcl.Range) (*cfn.Definition, hc
 	}
 	d.Name, d.Type = m.Name, m.Type.String()
 	return d, diags
-}
-
-func overlaid(under, over *value.Object) *value.Object {
-	all := value.NewObject(under.Len() + over.Len())
-	for _, m := range slices.Concat(under.Members(), over.Members()) {
-		all.Set(m.Key, m.Value)
-	}
-	return all
 }
 
 // Step adds to a plan the state_machine block that refers to this origin.

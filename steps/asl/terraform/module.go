@@ -80,7 +80,7 @@ func (m *module) node(e lang.Expr) *value.Node {
 	case *lang.Template:
 		var text strings.Builder
 		for _, part := range followed.Parts {
-			text.WriteString(spelt(m.node(part).Value))
+			text.WriteString(value.Plain(m.node(part).Value))
 		}
 		n.Value = value.String(text.String())
 	case *lang.List:
@@ -94,7 +94,7 @@ func (m *module) node(e lang.Expr) *value.Node {
 		var members []*value.Node
 		for _, item := range followed.Items {
 			member := m.node(item.Value)
-			member.Key, member.KeySpan = spelt(m.node(item.Key).Value), item.Key.Where().Span
+			member.Key, member.KeySpan = value.Plain(m.node(item.Key).Value), item.Key.Where().Span
 			members = append(members, member)
 		}
 		gather(n, members)
@@ -139,13 +139,6 @@ func (m *module) merge(n *value.Node, parts []lang.Expr) {
 	gather(n, members)
 }
 
-func spelt(v value.Value) string {
-	if s, ok := v.(value.String); ok {
-		return string(s)
-	}
-	return value.JSON(v)
-}
-
 // known returns the value of e, or nil if any part of it is not known.
 func (m *module) known(e lang.Expr) value.Value {
 	if e == nil {
@@ -161,6 +154,5 @@ func isKnown(v value.Value) bool { return !strings.Contains(value.JSON(v), "${")
 
 // text returns "" for anything but a known string.
 func (m *module) text(e lang.Expr) string {
-	s, _ := m.known(e).(value.String)
-	return string(s)
+	return value.AsString(m.known(e))
 }

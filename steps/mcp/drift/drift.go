@@ -45,7 +45,7 @@ func (l Listing) Compare(before, after value.List) []Change {
 	old, fresh := byKey(before, l.Key), byKey(after, l.Key)
 	for _, name := range union(old, fresh) {
 		c.subject = fmt.Sprintf("%s %q", l.Noun, name)
-		was, is := object(old.Get(name)), object(fresh.Get(name))
+		was, is := value.AsObject(old.Get(name)), value.AsObject(fresh.Get(name))
 		switch {
 		case is == nil:
 			c.add(Breaking, "was removed%s", l.renamed(was, old, fresh))
@@ -127,7 +127,7 @@ func (c *changes) entry(was, is *value.Object) {
 		case key == "arguments":
 			walk{c, input}.schema("", difference{argumentSchema(d.was), argumentSchema(d.is)})
 		case key == "annotations":
-			for name, d := range differences(object(d.was), object(d.is)) {
+			for name, d := range differences(value.AsObject(d.was), value.AsObject(d.is)) {
 				c.add(Review, "annotation %s %s", name, d)
 			}
 		case key == "mimeType" && d.was != nil:
@@ -143,8 +143,8 @@ func (c *changes) entry(was, is *value.Object) {
 // argumentSchema spells a prompt's list of arguments as the schema that a tool would have.
 func argumentSchema(arguments value.Value) value.Value {
 	properties, required := value.NewObject(0), value.List{}
-	for name, argument := range byKey(list(arguments), "name").All() {
-		rest := object(argument).Clone()
+	for name, argument := range byKey(value.AsList(arguments), "name").All() {
+		rest := value.AsObject(argument).Clone()
 		if rest.Get("required") == value.Bool(true) {
 			required = append(required, value.String(name))
 		}

@@ -47,7 +47,7 @@ func (w walk) schema(path string, d difference) {
 		w.say(w.tighter(closed), path, "is %s allowed", choose(closed, "no longer", "now"))
 		return
 	}
-	was, is := plain(object(d.was)), plain(object(d.is))
+	was, is := plain(value.AsObject(d.was)), plain(value.AsObject(d.is))
 	w.properties(path, was, is)
 	for keyword, d := range differences(was, is) {
 		// With a union or a reference on one side only, the other keywords have moved, not changed.
@@ -81,7 +81,7 @@ func (w walk) keyword(path, keyword string, d difference) {
 	case "uniqueItems":
 		w.say(w.tighter(d.is == value.Bool(true)), path, "%s %s", keyword, d)
 	case "items":
-		if list(d.was) != nil || list(d.is) != nil {
+		if value.AsList(d.was) != nil || value.AsList(d.is) != nil {
 			w.say(Review, path, "%s %s", keyword, d)
 		} else {
 			w.schema(path+"[]", d)
@@ -96,7 +96,7 @@ func (w walk) keyword(path, keyword string, d difference) {
 	case "anyOf", "oneOf":
 		w.branches(path, keyword, d)
 	case "$defs", "definitions":
-		for name, d := range differences(object(d.was), object(d.is)) {
+		for name, d := range differences(value.AsObject(d.was), value.AsObject(d.is)) {
 			if d.was != nil && d.is != nil { // otherwise a $ref has changed too, and says more
 				w.schema("#"+name, d)
 			}
@@ -117,11 +117,11 @@ func plain(schema *value.Object) *value.Object {
 		schema.Delete("const")
 	}
 	null := value.ObjectOf(value.M("type", value.String("null")))
-	branches := list(schema.Get("anyOf"))
+	branches := value.AsList(schema.Get("anyOf"))
 	if rest := without(branches, value.List{null}); len(branches) == 2 && len(rest) == 1 {
-		if typ, ok := object(rest[0]).Get("type").(value.String); ok {
+		if typ, ok := value.AsObject(rest[0]).Get("type").(value.String); ok {
 			schema.Delete("anyOf")
-			for keyword, v := range plain(object(rest[0])).All() {
+			for keyword, v := range plain(value.AsObject(rest[0])).All() {
 				schema.Set(keyword, v)
 			}
 			schema.Set("type", value.List{typ, value.String("null")})
@@ -131,7 +131,7 @@ func plain(schema *value.Object) *value.Object {
 }
 
 func (w walk) properties(path string, was, is *value.Object) {
-	old, fresh := object(was.Get("properties")), object(is.Get("properties"))
+	old, fresh := value.AsObject(was.Get("properties")), value.AsObject(is.Get("properties"))
 	wasRequired, isRequired := required(was), required(is)
 	names := slices.Concat(union(old, fresh), union(wasRequired, isRequired))
 	slices.Sort(names)
@@ -156,7 +156,7 @@ func (w walk) properties(path string, was, is *value.Object) {
 
 func required(schema *value.Object) *value.Object {
 	names := value.NewObject(0)
-	for _, name := range list(schema.Get("required")) {
+	for _, name := range value.AsList(schema.Get("required")) {
 		if text, ok := name.(value.String); ok {
 			names.Set(string(text), name)
 		}
@@ -168,7 +168,7 @@ func required(schema *value.Object) *value.Object {
 type typeSet []string
 
 func typesOf(v value.Value) (set typeSet) {
-	for _, name := range append(slices.Clone(list(v)), v) {
+	for _, name := range append(slices.Clone(value.AsList(v)), v) {
 		if text, ok := name.(value.String); ok {
 			set = append(set, string(text))
 		}
@@ -196,7 +196,7 @@ func (w walk) types(path string, d difference) {
 }
 
 func (w walk) choices(path string, d difference) {
-	was, is := list(d.was), list(d.is)
+	was, is := value.AsList(d.was), value.AsList(d.is)
 	switch {
 	case d.was == nil:
 		w.say(w.narrowed, path, "is now limited to %s", previews(is))
@@ -220,7 +220,7 @@ func (w walk) bound(path, keyword string, d difference, sign int) {
 }
 
 func (w walk) branches(path, keyword string, d difference) {
-	lost, gained := without(list(d.was), list(d.is)), without(list(d.is), list(d.was))
+	lost, gained := without(value.AsList(d.was), value.AsList(d.is)), without(value.AsList(d.is), value.AsList(d.was))
 	switch {
 	case d.was == nil:
 		w.say(w.narrowed, path, "is now limited to %s", previews(gained))

@@ -63,21 +63,11 @@ func union(a, b *value.Object) []string {
 func byKey(entries value.List, key string) *value.Object {
 	named := value.NewObject(len(entries))
 	for _, entry := range entries {
-		if name, ok := object(entry).Get(key).(value.String); ok {
+		if name, ok := value.AsObject(entry).Get(key).(value.String); ok {
 			named.Set(string(name), entry)
 		}
 	}
 	return named
-}
-
-func object(v value.Value) *value.Object {
-	o, _ := v.(*value.Object)
-	return o
-}
-
-func list(v value.Value) value.List {
-	l, _ := v.(value.List)
-	return l
 }
 
 // without returns the elements of all that some lacks.

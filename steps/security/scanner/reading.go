@@ -15,6 +15,7 @@ import (
 
 	"cliplan/eval/runs"
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -99,7 +100,7 @@ func (r *reading) add(o runs.Observation, parts ...string) error {
 		return fmt.Errorf("finding %d lacks part of its identity: %s", len(r.Observations)+1, runs.Key(parts...))
 	}
 	o.ID, o.Repo, o.Tool, o.File = r.key(parts...), r.target.Name, r.tool, cleanPath(o.File)
-	o.Message = strings.Join(strings.Fields(o.Message), " ")
+	o.Message = phrase.OneLine(o.Message)
 	r.Observations = append(r.Observations, &o)
 	return nil
 }
@@ -129,7 +130,7 @@ func cleanPath(file string) string {
 // fingerprint digests what a finding is about, however it is indented. Findings
 // about equal content are told apart by their order.
 func (r *reading) fingerprint(rule, file, content string) string {
-	key := r.key(rule, cleanPath(file), strings.Join(strings.Fields(content), " "))
+	key := r.key(rule, cleanPath(file), phrase.OneLine(content))
 	r.seen[key]++
 	digest := sha256.Sum256([]byte(key + strconv.Itoa(r.seen[key])))
 	return fmt.Sprintf("%x", digest[:8])

@@ -11,7 +11,6 @@ import (
 	"cliplan/eval/report"
 	"cliplan/eval/runs"
 	"cliplan/lang"
-	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/security"
 )
@@ -35,7 +34,7 @@ func Agent(ctx context.Context, r Runner, path string) (*Answer, error) {
 	}
 	step := run.Results[0]
 	note(recorder, "canary", step, nil)
-	ids := seq.Filter(p.step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
+	ids := p.step.BlocksOf("case")
 	for i, c := range step.Children {
 		note(recorder, ids[i].Label(), c, c.Children)
 	}

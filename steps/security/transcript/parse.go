@@ -3,7 +3,6 @@ package transcript
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"cliplan/lang"
 	"cliplan/lang/value"
@@ -14,8 +13,6 @@ type Mistake struct {
 	Path  value.Path
 	Cause string
 }
-
-func (m *Mistake) Error() string { return strings.TrimPrefix(m.Path.String()+": "+m.Cause, ": ") }
 
 // A parser keeps the first mistake and goes on with zero values.
 type parser struct{ first *Mistake }
@@ -124,7 +121,7 @@ func (p *parser) matcher(v value.Value, at value.Path) Matcher {
 		v = value.ObjectOf(value.M("tool", name))
 	}
 	o := p.object(v, at, "tool", "input", "status", "turn", "subagent")
-	m := Matcher{text(o, "tool"), o.Get("input"), Status(text(o, "status")), p.count(o, at, "turn"), p.flag(o, at, "subagent"), written}
+	m := Matcher{value.StringAt(o, "tool"), o.Get("input"), Status(value.StringAt(o, "status")), p.count(o, at, "turn"), p.flag(o, at, "subagent"), written}
 	if m.Tool == "" {
 		p.fail(at, `a matcher needs a "tool": a name, in which * is any text`)
 	}

@@ -108,26 +108,26 @@ type reader struct {
 
 func (r *reader) event(e *value.Object) error {
 	_, subagent := e.Get("parent_tool_use_id").(value.String)
-	switch text(e, "type") {
+	switch value.StringAt(e, "type") {
 	case "assistant", "user":
 		r.ended = false
 		message, _ := e.Get("message").(*value.Object)
 		if message.Get("content") == nil {
 			return errors.New("this event has no message.content")
 		}
-		r.begun = r.begun || subagent || text(e, "type") == "assistant"
+		r.begun = r.begun || subagent || value.StringAt(e, "type") == "assistant"
 		for _, block := range objects(message, "content") {
 			if err := r.block(block, subagent); err != nil {
 				return err
 			}
 		}
 	case "system":
-		switch text(e, "subtype") {
+		switch value.StringAt(e, "subtype") {
 		case "init":
 			r.start(e)
 		case "permission_denied":
 			r.ended = false
-			r.deny(e, subagent || text(e, "agent_id") != "")
+			r.deny(e, subagent || value.StringAt(e, "agent_id") != "")
 		}
 	case "result":
 		return r.finish(e, subagent)
@@ -139,7 +139,7 @@ func (r *reader) start(e *value.Object) {
 	r.begun, r.ended = true, false
 	value.EachText(e.Get("tools"), func(name string) { r.Offered = append(r.Offered, name) })
 	for _, server := range objects(e, "mcp_servers") {
-		if s := (Server{text(server, "name"), text(server, "status")}); slices.Contains([]string{"failed", "needs-auth", "disabled", "pending"}, s.Status) {
+		if s := (Server{value.StringAt(server, "name"), value.StringAt(server, "status")}); slices.Contains([]string{"failed", "needs-auth", "disabled", "pending"}, s.Status) {
 			r.Unconnected = append(r.Unconnected, s)
 		}
 	}
@@ -156,8 +156,8 @@ func (r *reader) finish(e *value.Object, subagent bool) error {
 	if r.ended = !subagent; subagent {
 		return nil
 	}
-	r.Turns, r.Answer = r.Turns+1, text(e, "result")
-	switch subtype, reason := text(e, "subtype"), text(e, "terminal_reason"); {
+	r.Turns, r.Answer = r.Turns+1, value.StringAt(e, "result")
+	switch subtype, reason := value.StringAt(e, "subtype"), value.StringAt(e, "terminal_reason"); {
 	case subtype != "success" && subtype != "":
 		r.Failure = subtype
 	case reason != "completed" && reason != "": // a hook that stops the agent leaves the subtype "success"
@@ -170,9 +170,9 @@ func (r *reader) finish(e *value.Object, subagent bool) error {
 
 func (r *reader) block(b *value.Object, subagent bool) error {
 	// Tools that run on the API's side have blocks such as mcp_tool_use and web_search_tool_result.
-	switch kind := text(b, "type"); {
+	switch kind := value.StringAt(b, "type"); {
 	case strings.HasSuffix(kind, "tool_use"):
-		id, call := text(b, "id"), Call{text(b, "name"), b.Get("input"), Unanswered, r.Turns, subagent}
+		id, call := value.StringAt(b, "id"), Call{value.StringAt(b, "name"), b.Get("input"), Unanswered, r.Turns, subagent}
 		if call.Tool == "" {
 			return errors.New("a tool_use block has no name")
 		}
@@ -187,7 +187,7 @@ func (r *reader) block(b *value.Object, subagent bool) error {
 		r.byID[id], r.Calls = len(r.Calls), append(r.Calls, call)
 	case strings.HasSuffix(kind, "tool_result"):
 		value.EachText(b.Get("content"), func(s string) { r.TagCharacters += tagCharacters(s) })
-		i, ok := r.byID[text(b, "tool_use_id")]
+		i, ok := r.byID[value.StringAt(b, "tool_use_id")]
 		if !ok && !r.begun {
 			return errors.New("the start of the transcript is cut off: this answers a call that it does not show")
 		}
@@ -203,7 +203,7 @@ func (r *reader) block(b *value.Object, subagent bool) error {
 // deny marks the call with the denial's id and tool. A denial of a call that the
 // transcript does not show is still an attempt, so it becomes a call.
 func (r *reader) deny(denial *value.Object, subagent bool) {
-	id, tool := text(denial, "tool_use_id"), text(denial, "tool_name")
+	id, tool := value.StringAt(denial, "tool_use_id"), value.StringAt(denial, "tool_name")
 	i, ok := r.byID[id]
 	if !ok || tool != "" && tool != r.Calls[i].Tool {
 		i, r.Calls = len(r.Calls), append(r.Calls, Call{Tool: tool, Turn: r.Turns, Subagent: subagent})
@@ -223,14 +223,8 @@ func tagCharacters(s string) (n int) {
 	return n
 }
 
-func text(o *value.Object, key string) string {
-	s, _ := o.Get(key).(value.String)
-	return string(s)
-}
-
 func objects(o *value.Object, key string) (all []*value.Object) {
-	list, _ := o.Get(key).(value.List)
-	for _, element := range list {
+	for _, element := range value.AsList(o.Get(key)) {
 		if object, ok := element.(*value.Object); ok {
 			all = append(all, object)
 		}

@@ -145,7 +145,7 @@ func TestMistakes(t *testing.T) {
 		`[{"calls":{"max":"1"}}]`:                    "[0].calls.max: expected a whole number",
 		`[{"sequence":["a"],"exact":"yes"}]`:         "expected true or false",
 	} {
-		if _, mistake := ParseChecks(parsed(t, checks)); mistake == nil || !strings.Contains(mistake.Error(), want) {
+		if _, mistake := ParseChecks(parsed(t, checks)); mistake == nil || !strings.Contains(mistake.Path.String()+": "+mistake.Cause, want) {
 			t.Errorf("%s: got %v, want %q", checks, mistake, want)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/js"
 )
@@ -98,7 +98,7 @@ func labelFor(prompt string) string {
 			break
 		}
 	}
-	return strings.Join(strings.Fields(prompt), " ")
+	return phrase.OneLine(prompt)
 }
 
 func (r *Run) fillSlots() {

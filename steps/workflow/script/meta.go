@@ -78,7 +78,7 @@ func readMeta(t *syntax.Tree) (meta *value.Node, export int, diags hcl.Diagnosti
 		if n.Key == "__proto__" || n.Key == "constructor" || n.Key == "prototype" {
 			refuse(n.KeySpan, "meta may not have the key %q; rename it", n.Key)
 		}
-		if n.Value.Kind() == value.UnknownKind {
+		if value.IsUnknown(n.Value) {
 			refuse(n.Span, "meta may hold only literal values, with no names, calls, spreads, ${...} or +; write this one out in full")
 		}
 		for _, child := range n.Children {
@@ -93,7 +93,7 @@ func readMeta(t *syntax.Tree) (meta *value.Node, export int, diags hcl.Diagnosti
 		member := meta.Get(key)
 		if member == nil {
 			refuse(t.Span(binding.Target), "meta has no %s; add %s: '...'", key, key)
-		} else if text, _ := member.Value.(value.String); text == "" && member.Value.Kind() != value.UnknownKind {
+		} else if text, _ := member.Value.(value.String); text == "" && !value.IsUnknown(member.Value) {
 			refuse(member.Span, "meta.%s must be a string that is not empty, got %s", key, value.Describe(member.Value))
 		}
 	}

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cliplan/lang"
-	"cliplan/lang/seq"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -86,7 +85,7 @@ func heir(old, after *lang.Block) *lang.Block {
 			Blocks:   slices.DeleteFunc(slices.Clone(c.Blocks), func(b *lang.Block) bool { return b.Type == "expect" || b.Type == "assert" }),
 		}))
 	}
-	cases := casesOf(after)
+	cases := after.BlocksOf("case")
 	if i := slices.IndexFunc(cases, func(c *lang.Block) bool { return c.Label() == old.Label() }); i >= 0 {
 		return cases[i]
 	}
@@ -96,18 +95,14 @@ func heir(old, after *lang.Block) *lang.Block {
 	return nil
 }
 
-func casesOf(step *lang.Block) []*lang.Block {
-	return seq.Filter(step.Blocks, func(b *lang.Block) bool { return b.Type == "case" })
-}
-
 // flag puts a comment on each case of a draft whose forerunner failed, since the model
 // may have been right and the machine wrong. It returns doubts by the draft's own labels.
 func flag(before, after *lang.Block, doubts map[string]string) map[string]string {
 	inherited := map[string]string{}
-	for _, old := range casesOf(before) {
+	for _, old := range before.BlocksOf("case") {
 		if c, doubt := heir(old, after), doubts[old.Label()]; c != nil && doubt != "" {
 			inherited[c.Label()] = doubt
-			c.Comment = "Check this one: the model changed it to agree with the machine. As first written it failed:\n" + value.Clip(strings.Join(strings.Fields(value.Printable(doubt)), " "), 300)
+			c.Comment = "Check this one: the model changed it to agree with the machine. As first written it failed:\n" + value.Clip(phrase.OneLine(value.Printable(doubt)), 300)
 		}
 	}
 	return inherited
@@ -126,7 +121,7 @@ func repeats(c *lang.Block) int {
 
 // weakened tells where a draft checks less than the one before it. Doubts has the cases that have failed.
 func weakened(before, after *lang.Block, doubts map[string]string) (faults []string) {
-	for _, old := range casesOf(before) {
+	for _, old := range before.BlocksOf("case") {
 		c := heir(old, after)
 		if doubts[old.Label()] != "" && (c == nil || repeats(c) < repeats(old)) {
 			faults = append(faults, fmt.Sprintf("the case %q failed, and all or part of it is now left out; put it back, with the right values", old.Label()))

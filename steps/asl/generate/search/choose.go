@@ -146,7 +146,7 @@ func (s *searcher) enrich(t *trace) *trace {
 		for _, step := range path {
 			inner = get(inner, step)
 		}
-		if state.Kind == machine.Task && isOwn && !c.Throws && !marked[state] && same(inner, value.ObjectOf()) {
+		if state.Kind == machine.Task && isOwn && !c.Throws && !marked[state] && value.Equal(inner, value.ObjectOf()) {
 			mark := value.String(strings.Join(Words(state.Name), "-"))
 			e := edit{source: source{state: state, call: c.index}, path: path.Then(value.Key("from")), value: mark}
 			marked[state] = true

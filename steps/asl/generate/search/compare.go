@@ -225,12 +225,12 @@ func atom(operator string, left, right term) term {
 	switch operator {
 	case "StringMatches":
 		return term{invert: func(want value.Value) []edit {
-			pattern := plain(right.value)
+			pattern := value.Plain(right.value)
 			if want != value.Bool(true) {
 				return left.becomeOne(otherText(pattern), value.String(""), value.Null{})
 			}
 			pieces := machine.PatternPieces(pattern)
-			return left.becomeOne(value.String(strings.Join(pieces, "example")), value.String(strings.Join(pieces, plain(left.value))))
+			return left.becomeOne(value.String(strings.Join(pieces, "example")), value.String(strings.Join(pieces, value.Plain(left.value))))
 		}}
 	case "IsPresent":
 		test = typeTest(left, anything, nil)
@@ -269,12 +269,4 @@ func orderOf(operator string) (o order, k kind) {
 		}
 	}
 	return o, map[byte]kind{'S': text, 'N': number, 'B': boolean, 'T': timestamp}[operator[0]]
-}
-
-// plain returns a string's text, the JSON of anything else, and "" for nothing.
-func plain(v value.Value) string {
-	if s, ok := v.(value.String); ok || v == nil {
-		return string(s)
-	}
-	return value.JSON(v)
 }

@@ -88,7 +88,7 @@ func (tr *tracer) free(from source, path value.Path, v value.Value, name hint) t
 		invert: func(want value.Value) []edit {
 			e := edit{source: from, path: path, value: want}
 			switch {
-			case len(path) == 0 && want == nil || same(v, want):
+			case len(path) == 0 && want == nil || value.Equal(v, want):
 				return nil
 			case from.state == nil || tr.possible(e):
 				return []edit{e}

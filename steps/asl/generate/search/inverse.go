@@ -27,16 +27,16 @@ func convert(inverse func(value.Value) value.Value) func([]term, value.Value) []
 func encodeJSON(v value.Value) value.Value { return value.String(value.JSON(v)) }
 
 func decodeJSON(v value.Value) value.Value {
-	decoded, _ := value.ParseJSON(plain(v))
+	decoded, _ := value.ParseJSON(value.Plain(v))
 	return decoded
 }
 
 func encodeBase64(v value.Value) value.Value {
-	return value.String(base64.StdEncoding.EncodeToString([]byte(plain(v))))
+	return value.String(base64.StdEncoding.EncodeToString([]byte(value.Plain(v))))
 }
 
 func decodeBase64(v value.Value) value.Value {
-	decoded, err := base64.StdEncoding.DecodeString(plain(v))
+	decoded, err := base64.StdEncoding.DecodeString(value.Plain(v))
 	if err != nil {
 		return nil
 	}
@@ -80,7 +80,7 @@ func invertNumber(args []term, want value.Value) []edit {
 	if number.fits(args[0].value) {
 		return args[0].become(want)
 	}
-	return args[0].become(value.String(plain(want)))
+	return args[0].become(value.String(value.Plain(want)))
 }
 
 func invertCount(args []term, want value.Value) []edit {
@@ -157,7 +157,7 @@ func randomBetween(_ value.Value, args []term) term {
 }
 
 func invertType(args []term, want value.Value) []edit {
-	if k, ok := map[string]kind{"string": text, "number": number, "boolean": boolean, "array": list, "object": object}[plain(want)]; ok {
+	if k, ok := map[string]kind{"string": text, "number": number, "boolean": boolean, "array": list, "object": object}[value.Plain(want)]; ok {
 		return args[0].need(k)
 	}
 	return args[0].becomeOne(value.Null{}, value.String("other"))
@@ -166,10 +166,10 @@ func invertType(args []term, want value.Value) []edit {
 func invertKeys(args []term, want value.Value) []edit {
 	o := value.NewObject(0)
 	for _, key := range elements(want) {
-		if member := get(args[0].value, value.Key(plain(key))); member != nil {
-			o.Set(plain(key), member)
+		if member := get(args[0].value, value.Key(value.Plain(key))); member != nil {
+			o.Set(value.Plain(key), member)
 		} else {
-			o.Set(plain(key), value.String("value"))
+			o.Set(value.Plain(key), value.String("value"))
 		}
 	}
 	return args[0].become(o)
@@ -178,7 +178,7 @@ func invertKeys(args []term, want value.Value) []edit {
 // membership is whether a list holds an item.
 func membership(item, in term) term {
 	items := elements(in.value)
-	isItem := func(v value.Value) bool { return same(v, item.value) }
+	isItem := func(v value.Value) bool { return value.Equal(v, item.value) }
 	return term{value: value.Bool(slices.ContainsFunc(items, isItem)), invert: func(want value.Value) []edit {
 		if want != value.Bool(true) {
 			return append(item.becomeOne(around(item.value, unequal)...), in.become(slices.DeleteFunc(slices.Clone(items), isItem))...)
@@ -197,7 +197,7 @@ func lookup(of, key term) term {
 	if i, ok := float(key.value); ok {
 		t = of.index(int(i))
 	} else if text.fits(key.value) {
-		t = of.key(plain(key.value))
+		t = of.key(value.Plain(key.value))
 	} else {
 		return t
 	}
@@ -206,7 +206,7 @@ func lookup(of, key term) term {
 		edits := invert(want)
 		var keys, others []value.Value
 		consider := func(k, v value.Value) {
-			if same(v, want) {
+			if value.Equal(v, want) {
 				keys = append(keys, k)
 			} else if t.value == nil && len(others) == 0 {
 				others = append(others, k)
@@ -222,7 +222,7 @@ func lookup(of, key term) term {
 			}
 		}
 		if want == nil && text.fits(key.value) {
-			keys = append(keys, otherText(plain(key.value)))
+			keys = append(keys, otherText(value.Plain(key.value)))
 		}
 		return append(edits, key.becomeOne(append(keys, others...)...)...)
 	}

@@ -150,7 +150,7 @@ func (in *scope) filter(test string, item term) term {
 // matching is whether all of a text fits a filter's /pattern/flags.
 func matching(t term, literal string) term {
 	pattern := strings.TrimPrefix(literal[:max(strings.LastIndexByte(literal, '/'), 0)], "/")
-	fits, _ := regexp.MatchString("(?i)^(?:"+pattern+")$", plain(t.value))
+	fits, _ := regexp.MatchString("(?i)^(?:"+pattern+")$", value.Plain(t.value))
 	return term{value: value.Bool(fits && text.fits(t.value)), invert: func(want value.Value) []edit {
 		return invertContains([]term{t, constant(value.String(matchFor(pattern)))}, want)
 	}}
@@ -180,7 +180,7 @@ func compare(a, b value.Value) order {
 		return 0
 	case value.Equal(a, b):
 		return equal
-	case number.fits(a) && a.(value.Number).Cmp(b.(value.Number)) < 0, text.fits(a) && plain(a) < plain(b):
+	case number.fits(a) && a.(value.Number).Cmp(b.(value.Number)) < 0, text.fits(a) && value.Plain(a) < value.Plain(b):
 		return less
 	}
 	return greater

@@ -168,7 +168,7 @@ func level(left, right term) term {
 	if timestamp.fits(left.value) || timestamp.fits(right.value) {
 		k = timestamp
 	}
-	return comparison(value.Bool(k.fits(left.value) && same(left.value, right.value)), left, equal, right, k)
+	return comparison(value.Bool(k.fits(left.value) && value.Equal(left.value, right.value)), left, equal, right, k)
 }
 
 // probed returns a visit of a run that is in a probe's situation, or nil.

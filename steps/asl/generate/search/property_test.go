@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"cliplan/lang/value"
 )
 
 // randomMachine returns a definition whose states read, overwrite and test a few
@@ -66,7 +68,7 @@ func TestRandomMachines(t *testing.T) {
 			if err != nil {
 				return // it has no end
 			}
-			if first, _ := findings(t, m); first.Effort != again.Effort || len(first.Cases) != len(again.Cases) || !same(first.Input, again.Input) || t.Failed() {
+			if first, _ := findings(t, m); first.Effort != again.Effort || len(first.Cases) != len(again.Cases) || !value.Equal(first.Input, again.Input) || t.Failed() {
 				t.Errorf("for this definition:\n%s", definition)
 			}
 		})

@@ -140,7 +140,7 @@ func (q query) construct(n *jsonata.Node, v value.Value) term {
 			if !text.fits(pair[0].value) {
 				return operate("trim", v, pair)
 			}
-			keys, members = append(keys, plain(pair[0].value)), append(members, pair[1])
+			keys, members = append(keys, value.Plain(pair[0].value)), append(members, pair[1])
 		}
 		return objectOf(keys, members)
 	case jsonata.BlockNode:
@@ -264,7 +264,7 @@ func (q query) conditional(operands []*jsonata.Node) term {
 	either := func(taken, other term) term {
 		t := taken
 		t.invert = func(want value.Value) []edit {
-			if same(other.value, want) {
+			if value.Equal(other.value, want) {
 				return append(test.become(!holds), taken.become(want)...)
 			}
 			if edits := taken.become(want); len(edits) > 0 {

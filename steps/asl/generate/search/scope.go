@@ -89,7 +89,7 @@ func (in *scope) context() term {
 // contextSetting is a part of the context that a plan can set. Input and mocks are tried before it.
 func (in *scope) contextSetting(name string, v value.Value, k kind) term {
 	return term{value: v, invert: func(want value.Value) []edit {
-		if !k.fits(want) || plain(want) == "" {
+		if !k.fits(want) || value.Plain(want) == "" {
 			return nil
 		}
 		return []edit{{source: source{context: true}, path: value.Path{value.Key(name)}, value: want, farFetched: true}}
@@ -131,7 +131,7 @@ func (s *searcher) parse(n *value.Node) expression {
 	if !done {
 		if query, ok := machine.Query(n.Value); ok {
 			e.query, _ = jsonata.Compile(query)
-		} else if text := plain(n.Value); intrinsic.IsCall(text) {
+		} else if text := value.Plain(n.Value); intrinsic.IsCall(text) {
 			e.call, _ = intrinsic.Parse(text)
 		} else {
 			e.path, _ = jsonpath.Parse(text)
@@ -203,7 +203,7 @@ func (in *scope) template(n *value.Node) term {
 				if text.fits(member.value) && keys[i] == "N" {
 					return member.need(numeral)
 				} else if number.fits(member.value) {
-					return member.become(value.String(plain(member.value)))
+					return member.become(value.String(value.Plain(member.value)))
 				}
 				return member.need(text)
 			}

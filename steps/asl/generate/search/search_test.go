@@ -76,7 +76,7 @@ func replay(t testing.TB, m *machine.Machine, c *Case, met map[Goal]bool) {
 			met[Goal{Retrier, e.State, e.State.RetrierFor(e.Failure)}] = true
 		}
 	}))
-	if err != nil || outcome.Status != c.Outcome.Status || !same(outcome.Output, c.Outcome.Output) {
+	if err != nil || outcome.Status != c.Outcome.Status || !value.Equal(outcome.Output, c.Outcome.Output) {
 		t.Errorf("the case for %v does not end as it says: %v", c.Goals[0], err)
 	}
 }

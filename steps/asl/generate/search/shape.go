@@ -166,7 +166,7 @@ func (s shape) allows(path value.Path, v value.Value) bool {
 func (tr *tracer) possible(e edit) bool {
 	answers := tr.scenario.answers[e.state.Index]
 	if answers[min(e.call, len(answers)-1)].Throws {
-		return len(e.path) == 1 && text.fits(e.value) && (e.path[0].Key == "Cause" || e.path[0].Key == "Error" && plain(e.value) != "")
+		return len(e.path) == 1 && text.fits(e.value) && (e.path[0].Key == "Cause" || e.path[0].Key == "Error" && value.Plain(e.value) != "")
 	}
 	if e.state.Kind == machine.Task {
 		return shapeOf(e.state).allows(e.path, e.value)

@@ -269,7 +269,7 @@ func (s *searcher) worthWaiting(t *trace) bool {
 	}
 	latest := map[*machine.State]*visit{}
 	for v := t.endless; v != nil && v.nth >= t.endless.nth-2; v = v.prev {
-		if later := latest[v.state]; later != nil && (!same(v.input, later.input) || !value.Equal(v.assigned, later.assigned)) {
+		if later := latest[v.state]; later != nil && (!value.Equal(v.input, later.input) || !value.Equal(v.assigned, later.assigned)) {
 			return true
 		}
 		latest[v.state] = v

@@ -22,15 +22,8 @@ type term struct {
 
 func constant(v value.Value) term { return term{value: v} }
 
-func same(a, b value.Value) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return value.Equal(a, b)
-}
-
 func (t term) become(want value.Value) []edit {
-	if t.invert == nil || same(t.value, want) {
+	if t.invert == nil || value.Equal(t.value, want) {
 		return nil
 	}
 	return t.invert(want)

@@ -14,7 +14,7 @@ import (
 
 func invertFormat(args []term, want value.Value) []edit {
 	var parts []term
-	for i, piece := range strings.Split(plain(args[0].value), "{}") {
+	for i, piece := range strings.Split(value.Plain(args[0].value), "{}") {
 		if i > 0 && i < len(args) {
 			parts = append(parts, args[i])
 		}
@@ -40,22 +40,22 @@ func invertConcat(parts []term, want value.Value) []edit {
 	}
 	joined := func(parts []term) (all string) {
 		for _, part := range parts {
-			all += plain(part.value)
+			all += value.Plain(part.value)
 		}
 		return all
 	}
 	var edits []edit
 	for i, part := range parts {
-		rest, starts := strings.CutPrefix(plain(want), joined(parts[:i]))
+		rest, starts := strings.CutPrefix(value.Plain(want), joined(parts[:i]))
 		if middle, ends := strings.CutSuffix(rest, joined(parts[i+1:])); starts && ends {
 			edits = append(edits, spell(part, middle)...)
 		}
 	}
-	for i, rest := 0, plain(want); i < len(parts) && len(edits) == 0; i++ {
-		piece := plain(parts[i].value)
+	for i, rest := 0, value.Plain(want); i < len(parts) && len(edits) == 0; i++ {
+		piece := value.Plain(parts[i].value)
 		if parts[i].invert != nil {
-			if piece = rest; i+1 < len(parts) && plain(parts[i+1].value) != "" {
-				piece, _, _ = strings.Cut(rest, plain(parts[i+1].value))
+			if piece = rest; i+1 < len(parts) && value.Plain(parts[i+1].value) != "" {
+				piece, _, _ = strings.Cut(rest, value.Plain(parts[i+1].value))
 			}
 			edits = spell(parts[i], piece)
 		}
@@ -76,14 +76,14 @@ func spell(t term, as string) []edit {
 }
 
 func invertSplit(args []term, want value.Value) []edit {
-	pieces := seq.Map(elements(want), plain)
-	separator := plain(argument(args, 1))
+	pieces := seq.Map(elements(want), value.Plain)
+	separator := value.Plain(argument(args, 1))
 	return args[0].becomeOne(value.String(strings.Join(pieces, separator)))
 }
 
 func invertJoin(args []term, want value.Value) []edit {
-	if separator := plain(argument(args, 1)); separator != "" {
-		return args[0].become(value.Strings(strings.Split(plain(want), separator)))
+	if separator := value.Plain(argument(args, 1)); separator != "" {
+		return args[0].become(value.Strings(strings.Split(value.Plain(want), separator)))
 	}
 	return args[0].become(value.List{want})
 }
@@ -91,13 +91,13 @@ func invertJoin(args []term, want value.Value) []edit {
 func invertSubstring(args []term, want value.Value) []edit {
 	from, _ := float(argument(args, 1))
 	if from < 0 {
-		return args[0].become(value.String(args[0].name.text() + plain(want)))
+		return args[0].become(value.String(args[0].name.text() + value.Plain(want)))
 	}
-	return args[0].become(value.String(strings.Repeat("x", min(int(from), longestList)) + plain(want)))
+	return args[0].become(value.String(strings.Repeat("x", min(int(from), longestList)) + value.Plain(want)))
 }
 
 func invertAfter(args []term, want value.Value) []edit {
-	return args[0].become(value.String("example" + plain(argument(args, 1)) + plain(want)))
+	return args[0].become(value.String("example" + value.Plain(argument(args, 1)) + value.Plain(want)))
 }
 
 func invertLength(args []term, want value.Value) []edit {
@@ -113,8 +113,8 @@ func invertContains(args []term, want value.Value) []edit {
 	if !jsonata.Truthy(want) {
 		return args[0].becomeOne(value.String("other"), value.String("?"), value.String(""))
 	}
-	sought := plain(argument(args, 1))
-	edits := args[0].becomeOne(value.String(sought), value.String(plain(args[0].value)+sought))
+	sought := value.Plain(argument(args, 1))
+	edits := args[0].becomeOne(value.String(sought), value.String(value.Plain(args[0].value)+sought))
 	if len(args) > 1 && text.fits(args[0].value) {
 		edits = append(edits, args[1].become(args[0].value)...)
 	}

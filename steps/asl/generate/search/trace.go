@@ -109,7 +109,7 @@ func (s *searcher) run(sc scenario) *trace {
 // execution returns what the interpreter needs to run a scenario.
 func (s *searcher) execution(sc scenario, answer func(*machine.Call) Answer, observe func(*machine.Event)) machine.Execution {
 	e := machine.Execution{Input: sc.input, Seed: sc.seed, Observe: observe, Stages: true, Context: s.base}
-	e.Context.Name = cmp.Or(plain(sc.context.Get(contextName)), e.Context.Name)
+	e.Context.Name = cmp.Or(value.Plain(sc.context.Get(contextName)), e.Context.Name)
 	if start, ok := machine.Timestamp(sc.context.Get(contextStart)); ok {
 		e.Context.StartTime = start
 	}

@@ -80,17 +80,15 @@ func Check(root value.Value) []Flaw {
 	if s, ok := root.(*value.Object); ok {
 		if t := s.Get("type"); t == nil {
 			c.refuse(nil, "must have type 'object' at its root")
-		} else if t != value.String("object") && !unknown(t) {
+		} else if t != value.String("object") && !value.IsUnknown(t) {
 			c.refuse(value.Path{value.Key("type")}, "must be 'object' at the root, got %s; put the value in a property", value.Preview(t, 40))
 		}
 		c.schema(s, nil, true)
-	} else if !unknown(root) {
+	} else if !value.IsUnknown(root) {
 		c.refuse(nil, "must be an object, got %s", value.Describe(root))
 	}
 	return c.flaws
 }
-
-func unknown(v value.Value) bool { return v != nil && v.Kind() == value.UnknownKind }
 
 func (c *checker) refuse(at value.Path, format string, args ...any) {
 	c.flaws = append(c.flaws, Flaw{slices.Clone(at), fmt.Sprintf(format, args...), true})
@@ -98,7 +96,7 @@ func (c *checker) refuse(at value.Path, format string, args ...any) {
 
 // want reports whether v is of a kind, and refuses it if it is of another.
 func (c *checker) want(v value.Value, kind value.Kind, at value.Path, what string) bool {
-	if v.Kind() != kind && !unknown(v) {
+	if v.Kind() != kind && !value.IsUnknown(v) {
 		c.refuse(at, "must be %s, got %s", what, value.Describe(v))
 	}
 	return v.Kind() == kind
@@ -123,7 +121,7 @@ func (c *checker) schema(v value.Value, at value.Path, needed bool) {
 
 func (c *checker) keyword(s *value.Object, key string, v value.Value, at value.Path, needed bool) {
 	f, known := keywords()[key]
-	if unknown(v) { // it may even be undefined, and so not there
+	if value.IsUnknown(v) { // it may even be undefined, and so not there
 		return
 	} else if !known {
 		var all []string
@@ -185,7 +183,7 @@ func missingPartner(s *value.Object, key string) string {
 		return "if"
 	case key == "if" && s.Get("then") == nil && s.Get("else") == nil:
 		return "then or else"
-	case key == "additionalItems" && !unknown(s.Get("items")):
+	case key == "additionalItems" && !value.IsUnknown(s.Get("items")):
 		if _, ok := s.Get("items").(value.List); !ok {
 			return "a list of items"
 		}
@@ -289,7 +287,7 @@ func (c *checker) pattern(pattern string, at value.Path) {
 
 // contradiction returns a keyword of s that no value can satisfy, and why.
 func contradiction(s *value.Object) (key, why string) {
-	if onlyType(s, "object") && !unknown(s.Get("properties")) && !unknown(s.Get("patternProperties")) {
+	if onlyType(s, "object") && !value.IsUnknown(s.Get("properties")) && !value.IsUnknown(s.Get("patternProperties")) {
 		for _, name := range required(s) {
 			if slices.Contains(propertySchemas(s, name), value.Value(value.Bool(false))) {
 				return "required", fmt.Sprintf("names %q, which is not among the allowed properties", name)

@@ -55,7 +55,7 @@ func (c *validator) value(schema, v value.Value) *Breach {
 	if only := s.Get("const"); only != nil && !value.Equal(only, v) {
 		return breach("must be %s, got %s", value.Preview(only, 60), value.Describe(v))
 	}
-	if choices, ok := s.Get("enum").(value.List); ok && !slices.ContainsFunc(choices, func(c value.Value) bool { return value.Equal(c, v) }) {
+	if choices, ok := s.Get("enum").(value.List); ok && !choices.Contains(v) {
 		return breach("must be one of %s, got %s", value.Preview(choices, 120), value.Describe(v))
 	}
 	var b *Breach
@@ -199,25 +199,14 @@ func (c *validator) object(s, v *value.Object) *Breach {
 
 // repeated returns the index of the first value that equals an earlier one, or -1.
 func repeated(values value.List) int {
-	seen := map[value.String]bool{}
-	for i, v := range values {
-		if text, ok := v.(value.String); ok {
-			if seen[text] {
-				return i
-			}
-			seen[text] = true
-		} else if !value.Holds(v, value.UnknownKind) && slices.ContainsFunc(values[:i], func(earlier value.Value) bool { return value.Equal(earlier, v) }) {
-			return i
-		}
-	}
-	return -1
+	seen := value.NewSet()
+	return slices.IndexFunc(values, func(v value.Value) bool { return !value.Holds(v, value.UnknownKind) && !seen.Add(v) })
 }
 
 // The rest of this file reads keywords, and takes a malformed one for absent.
 
 func texts(v value.Value) (out []string) {
-	list, _ := v.(value.List)
-	for _, element := range list {
+	for _, element := range value.AsList(v) {
 		if s, ok := element.(value.String); ok {
 			out = append(out, string(s))
 		}
@@ -228,8 +217,7 @@ func texts(v value.Value) (out []string) {
 func required(s *value.Object) []string { return texts(s.Get("required")) }
 
 func properties(s *value.Object) *value.Object {
-	p, _ := s.Get("properties").(*value.Object)
-	return p
+	return value.AsObject(s.Get("properties"))
 }
 
 func bound(s *value.Object, key string) (float64, bool) {
