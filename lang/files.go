@@ -131,8 +131,7 @@ func (f *Files) Bytes(path string, most *limit.Limit) ([]byte, error) {
 // Text is Bytes for a text file.
 func (f *Files) Text(path string, most *limit.Limit) (string, error) {
 	content, err := f.Bytes(path, most)
-	content = UTF8(content)
-	return unsafe.String(unsafe.SliceData(content), len(content)), err // nothing else holds these bytes
+	return Text(unsafe.String(unsafe.SliceData(content), len(content))), err // nothing else holds these bytes
 }
 
 // A missingFile says why a path that works on Windows or macOS does not work here.
@@ -191,7 +190,7 @@ func (f *Files) Read(path string, most *limit.Limit) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Name: f.Name(path), Path: f.Abs(path), Text: Text(content), Mark: markOf(content)}
+	s := &Source{Name: f.Name(path), Path: f.Abs(path), Text: Text(content), Mark: MarkOf(content)}
 	f.Add(s)
 	return s, nil
 }

@@ -67,7 +67,7 @@ func (l *Loader) Read(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.Files.addPlan(path, Text(content), markOf(content)), nil
+	return l.Files.addPlan(path, Text(content), MarkOf(content)), nil
 }
 
 // Translator returns the translator for s, or nil if s is not another tool's file.

@@ -43,11 +43,11 @@ func mergeCommand() command {
 func mergeReports(files *lang.Files, paths []string) (*report.Run, error) {
 	var parts []report.Part
 	for _, path := range paths {
-		content, err := files.Bytes(path, limit.Report)
+		text, err := files.Text(path, limit.Report)
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, report.Part{Name: files.Name(path), Text: lang.Text(content)})
+		parts = append(parts, report.Part{Name: files.Name(path), Text: text})
 	}
 	return report.Merge(parts)
 }

@@ -100,8 +100,8 @@ func defaultPlansText(files *lang.Files) string {
 	var text strings.Builder
 	paths, _ := (&project.Project{Files: files}).PlanFiles([]string{"plans"})
 	for _, path := range paths {
-		content, _ := files.Bytes(path, limit.PlanFile)
-		text.WriteString(lang.Text(content))
+		plan, _ := files.Text(path, limit.PlanFile)
+		text.WriteString(plan)
 	}
 	return text.String()
 }

@@ -81,7 +81,7 @@ func coder(name, example, doc string, result cty.Type, code func(string) (value.
 
 // decoder honours a byte order mark, which file() leaves in place.
 func decoder(name, example, doc string, result cty.Type, decode func(string) (value.Value, error)) Function {
-	return coder(name, example, doc, result, func(s string) (value.Value, error) { return decode(lang.Text([]byte(s))) })
+	return coder(name, example, doc, result, func(s string) (value.Value, error) { return decode(lang.Text(s)) })
 }
 
 func jsonEncode(c *Call) (value.Value, error) {

@@ -40,8 +40,8 @@ func Inputs(e *eval.Engine, files []*File, started time.Time) map[string]string 
 		if info, err := os.Stat(path); err != nil || info.ModTime().After(started) && info.ModTime().Before(time.Now()) {
 			continue
 		}
-		if content, err := e.Files.Bytes(path, limit.Data); err == nil { // or it is a folder
-			digests[e.Files.Name(path)] = digest(lang.Text(content))
+		if text, err := e.Files.Text(path, limit.Data); err == nil { // or it is a folder
+			digests[e.Files.Name(path)] = digest(text)
 		}
 	}
 	return digests

@@ -95,6 +95,6 @@ func (p *Project) users(files []*File, lint func(*File)) []*File {
 
 // mayInclude spares parsing a plan that cannot include another.
 func (p *Project) mayInclude(path string) bool {
-	content, _ := p.Files.Bytes(path, limit.PlanFile)
-	return strings.Contains(lang.Text(content), "include")
+	text, _ := p.Files.Text(path, limit.PlanFile)
+	return strings.Contains(text, "include")
 }

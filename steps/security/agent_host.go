@@ -68,7 +68,7 @@ func (s *session) hostArgs(call hostCall) []string {
 // answer, in which case having attempted no write says nothing.
 func (s *session) ask(ctx context.Context, log *caseLog, call hostCall, expected string) (outcome, error) {
 	end, err := s.runHost(ctx, call)
-	t, unreadable := transcript.Read(lang.Text([]byte(end.Stdout)))
+	t, unreadable := transcript.Read(lang.Text(end.Stdout))
 	if unreadable != nil {
 		t = &transcript.Transcript{}
 	}

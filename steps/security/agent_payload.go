@@ -138,7 +138,7 @@ func (p *payload) run(ctx context.Context, b *eval.Block, setting string, comman
 	defer cancel()
 	end, err := execute(ctx, p.block.Dir(), p.env, command)
 	printed := value.ObjectOf(value.M("stdout", value.String(end.Stdout)))
-	if v, err := value.ParseJSON(lang.Text([]byte(end.Stdout))); err == nil {
+	if v, err := value.ParseJSON(lang.Text(end.Stdout)); err == nil {
 		printed.Set("json", v)
 	}
 	name := setting

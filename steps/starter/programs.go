@@ -116,8 +116,8 @@ func (s *Survey) goPrograms() {
 		if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
 			continue
 		}
-		content, _ := s.Files.Bytes(file, limit.Data)
-		header, rest, _ := strings.Cut("\n"+lang.Text(content), "\npackage ")
+		text, _ := s.Files.Text(file, limit.Data)
+		header, rest, _ := strings.Cut("\n"+text, "\npackage ")
 		if clause, _, _ := strings.Cut(rest, "\n"); !strings.HasPrefix(strings.TrimSpace(clause)+" ", "main ") || strings.Contains(header, "//go:build ignore") {
 			continue
 		}

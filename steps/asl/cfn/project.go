@@ -110,11 +110,11 @@ func (p *project) assembly(dir, stage string, at hcl.Range) {
 // json returns nil for a file that is missing or is not JSON: CDK's side files
 // only add to what the templates say.
 func (p *project) json(file string) *value.Node {
-	content, err := p.files.Bytes(file, limit.Data)
+	text, err := p.files.Text(file, limit.Data)
 	if err != nil {
 		return nil
 	}
-	root, _ := value.JSONOptions{}.ParseTree(lang.Text(content))
+	root, _ := value.JSONOptions{}.ParseTree(text)
 	return root
 }
 

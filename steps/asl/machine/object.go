@@ -33,7 +33,7 @@ func (r *reading) unpack(packed string) (string, error) {
 // values, going by the signs that they follow in JSON. A CSV file counts its own.
 func (r *reading) loadText(address string) (string, error) {
 	content, err := r.load(address)
-	text, _ := lang.Unmark(content)
+	text := lang.Text(content)
 	if err != nil || r.InputType == "CSV" && r.ManifestType == "" {
 		return text, err
 	}
@@ -121,7 +121,7 @@ func (r *Reader) Doubts(objects *value.Object) (doubts []string) {
 		if err != nil { // which a run reports
 			break
 		}
-		text, mark := lang.Unmark(content)
+		text, mark := lang.Text(content), lang.MarkOf(content)
 		var found []string
 		if mark != lang.Unmarked {
 			found = append(found, fmt.Sprintf("it is saved as %s; it is read here as plain UTF-8 is, which AWS does not promise", mark))

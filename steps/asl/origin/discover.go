@@ -119,8 +119,8 @@ func (s *survey) visit(path string) {
 
 // app reports a CDK app that has not been synthesised.
 func (s *survey) app(path string) {
-	content, _ := s.files.Bytes(path, limit.Data)
-	root, _ := value.ParseJSON(lang.Text(content))
+	text, _ := s.files.Text(path, limit.Data)
+	root, _ := value.ParseJSON(text)
 	if out := lang.Resolve(filepath.Dir(path), cmp.Or(value.StringAt(root, "output"), cdkOut)); isMissing(s.files, out) {
 		s.diags = append(s.diags, lang.Errorf(hcl.Range{}, rule, "%s is a CDK app's, but there is no %s; run `cdk synth` first", s.files.Name(path), s.files.Name(out)))
 	}

@@ -54,7 +54,7 @@ func At(files *lang.Files, path string) Origin {
 	if terraform.IsFile(path) || err == nil && info.IsDir() {
 		return Origin{Template: path}
 	}
-	if content, err := files.Bytes(path, limit.Data); err == nil && cfn.IsTemplate(lang.Text(content)) {
+	if text, err := files.Text(path, limit.Data); err == nil && cfn.IsTemplate(text) {
 		return Origin{Template: path}
 	}
 	return Origin{Definition: path}

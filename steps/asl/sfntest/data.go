@@ -44,8 +44,8 @@ func (d dataFile) tabular() bool { return d.format == "csv" || d.format == "tsv"
 
 // opensList tells a JSON list from JSON lines, which are often saved as .json too.
 func (d dataFile) opensList() bool {
-	content, _ := d.name.t.files.Bytes(d.path, limit.Data) // data() reports a file that cannot be read
-	return strings.HasPrefix(strings.TrimSpace(lang.Text(content)), "[")
+	text, _ := d.name.t.files.Text(d.path, limit.Data) // data() reports a file that cannot be read
+	return strings.HasPrefix(strings.TrimSpace(text), "[")
 }
 
 // data returns the call that reads the file.

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"cliplan/lang"
 )
 
 // A file is read in pieces, so memory does not grow with it. A piece comes with
@@ -48,9 +50,9 @@ func (sc *scan) read(name string) (readings [][]*piece, err error) {
 	file.ReadAt(head[:], 0) // an error will come again below
 	var decoded io.Reader
 	switch again := io.NewSectionReader(file, 0, 1<<62); {
-	case string(head[:]) == "\ufeff":
+	case lang.MarkOf(head[:]) == lang.UTF8Mark:
 		file.Seek(int64(len(head)), io.SeekStart) // for the sake of a pattern with ^
-	case string(head[:2]) == "\xff\xfe" || string(head[:2]) == "\xfe\xff":
+	case lang.MarkOf(head[:]) == lang.UTF16Mark:
 		decoded = transform.NewReader(again, unicode.BOMOverride(transform.Nop))
 	case string(head[:]) == "\x1f\x8b\x08" && sc.Binary:
 		if unpacked, err := gzip.NewReader(again); err == nil {

@@ -33,8 +33,8 @@ func dropGitignore(export *os.Root, name string) error {
 // recode is for tools that find nothing in UTF-16, which is what PowerShell writes.
 func recode(export *os.Root, name string) error {
 	content, err := export.ReadFile(name)
-	if text := lang.UTF8(content); err == nil && len(text) != len(content) {
-		return export.WriteFile(name, text, 0o600)
+	if err == nil && lang.MarkOf(content) != lang.Unmarked {
+		return export.WriteFile(name, []byte(lang.Text(content)), 0o600)
 	}
 	return err
 }

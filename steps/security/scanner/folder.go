@@ -63,18 +63,18 @@ func describe(files *lang.Files, dir string, record *runs.Record) {
 }
 
 func readLegacy(files *lang.Files, dir string) (*runs.Record, error) {
-	scope, err := files.Bytes(filepath.Join(dir, runs.ScopeFile), limit.Data)
+	scope, err := files.Text(filepath.Join(dir, runs.ScopeFile), limit.Data)
 	if _, noRaw := os.Stat(filepath.Join(files.Abs(dir), "raw")); errors.Is(err, fs.ErrNotExist) && noRaw != nil {
 		return nil, fmt.Errorf("%s is not a run folder: it has no run.json, %s or raw", files.Name(dir), runs.ScopeFile)
 	}
 	record := &runs.Record{Suite: Suite, Coverage: []string{}}
 	if err == nil {
-		err = checkExits(lang.Text(scope))
+		err = checkExits(scope)
 	}
 	if err != nil {
 		record.Problems = []string{err.Error()}
 	}
-	if err := readRaw(files, dir, lang.Text(scope), record); err != nil {
+	if err := readRaw(files, dir, scope, record); err != nil {
 		return nil, err
 	}
 	if len(record.Coverage) == 0 {
@@ -108,12 +108,12 @@ func readRaw(files *lang.Files, dir, scope string, into *runs.Record) error {
 		if !slices.Contains(known, stem) {
 			return fmt.Errorf("%s is not the output of a known scanner%s", files.Name(file), lang.Suggest(stem, known))
 		}
-		content, err := files.Bytes(file, limit.Data)
+		output, err := files.Text(file, limit.Data)
 		if err != nil {
 			return err
 		}
 		tool, _ := Lookup(stem)
-		repo, output := path.Base(path.Dir(name)), lang.Text(content)
+		repo := path.Base(path.Dir(name))
 		// With one alert on each line, only the count tells none from a request that failed.
 		if stem == "codeql" && strings.TrimSpace(output) == "" && strings.Contains(scope, " "+repo+" codeql open_alerts=0") {
 			output = "[]"

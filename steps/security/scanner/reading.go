@@ -74,7 +74,7 @@ type reading struct {
 var errScannedNothing = errors.New("scanned nothing")
 
 func (t Tool) reading(target Target, end Ending) (*reading, error) {
-	r := &reading{target: target, tool: t.Name, exit: end.Exit, text: lang.Text([]byte(end.Stdout)), seen: map[string]int{}, sources: map[string]*lang.Source{}}
+	r := &reading{target: target, tool: t.Name, exit: end.Exit, text: lang.Text(end.Stdout), seen: map[string]int{}, sources: map[string]*lang.Source{}}
 	r.cover()
 	if strings.TrimSpace(r.text) == "" {
 		return nil, errors.New("printed nothing")

@@ -25,11 +25,11 @@ type cast struct {
 }
 
 func readCast(files *lang.Files, path string) (*cast, error) {
-	content, err := files.Bytes(path, limit.Data)
+	text, err := files.Text(path, limit.Data)
 	if err != nil {
 		return nil, err
 	}
-	set, err := assignments(files.Name(path), lang.Text(content), os.Environ())
+	set, err := assignments(files.Name(path), text, os.Environ())
 	if err != nil {
 		return nil, err
 	}

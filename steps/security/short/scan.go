@@ -73,11 +73,11 @@ func Socket(ctx context.Context, r Runner, checkouts []string) (*Answer, error) 
 
 // scannedCommits finds each checkout in a folder's SCOPE.md, and returns the commits by name.
 func scannedCommits(ctx context.Context, files *lang.Files, dir string, checkouts []string) (*value.Object, error) {
-	scope, err := files.Bytes(filepath.Join(dir, runs.ScopeFile), limit.Data)
+	scope, err := files.Text(filepath.Join(dir, runs.ScopeFile), limit.Data)
 	if err != nil {
 		return nil, err
 	}
-	listed, commits := scanner.Commits(lang.Text(scope)), value.NewObject(len(checkouts))
+	listed, commits := scanner.Commits(scope), value.NewObject(len(checkouts))
 	for _, given := range checkouts {
 		c, err := checkout.Open(ctx, files.Abs(given))
 		if err != nil {
