@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	"cliplan/lang/limit"
@@ -111,6 +112,20 @@ func (f *Files) Allowed(path string) error {
 func inProject(dir, path string) bool {
 	rel, _ := filepath.Rel(dir, path)
 	return Inside(dir, path) && !slices.Contains(strings.Split(strings.ToLower(rel), string(filepath.Separator)), ".git")
+}
+
+// Stat describes a file that may be read. Its errors are like those of Bytes.
+func (f *Files) Stat(path string) (fs.FileInfo, error) {
+	err := f.Allowed(path)
+	if err == nil {
+		var info fs.FileInfo
+		if info, err = os.Stat(f.Abs(path)); err == nil {
+			return info, nil
+		} else if err = errors.Unwrap(err); err == syscall.ENOTDIR {
+			err = fs.ErrNotExist
+		}
+	}
+	return nil, fmt.Errorf("cannot read %s: %w", f.Name(path), err)
 }
 
 // Bytes returns the exact content of a regular file no larger than most.

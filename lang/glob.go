@@ -3,33 +3,17 @@ package lang
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"cliplan/lang/limit"
 )
-
-// Stat describes a file that may be read. Its errors are like those of Bytes.
-func (f *Files) Stat(path string) (fs.FileInfo, error) {
-	err := f.Allowed(path)
-	if err == nil {
-		var info fs.FileInfo
-		if info, err = os.Stat(f.Abs(path)); err == nil {
-			return info, nil
-		} else if err = errors.Unwrap(err); err == syscall.ENOTDIR {
-			err = fs.ErrNotExist
-		}
-	}
-	return nil, fmt.Errorf("cannot read %s: %w", f.Name(path), err)
-}
 
 // CheckGlob refuses a pattern that is malformed, or has too many choices to try.
 func CheckGlob(pattern string) error {

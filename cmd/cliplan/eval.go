@@ -9,6 +9,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/project"
 	"cliplan/lang"
+	"cliplan/lang/limit"
 	"cliplan/lang/value"
 )
 
@@ -58,7 +59,7 @@ func evaluate(ctx context.Context, c *caller, plans *planFlags, plan, text strin
 		file.Set("include", at.List(at.Quote(plan)))
 	}
 	var result value.Value
-	err = watched(ctx, func(ctx context.Context) error {
+	err = limit.WatchLint(ctx, func(ctx context.Context) error {
 		program, err := c.checkBlock(ctx, e, source, file)
 		if err == nil {
 			err = project.UnusedInput(e.Inputs, nil, []*project.File{{Plan: program.Plan}})

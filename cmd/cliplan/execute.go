@@ -68,7 +68,7 @@ func (x *executeFlags) run(ctx context.Context, c *caller, args []string) error 
 	}
 	defer e.Close()
 	var execution *execute.Execution
-	if err := watched(ctx, func(ctx context.Context) (err error) {
+	if err := limit.WatchLint(ctx, func(ctx context.Context) (err error) {
 		execution, err = r.Check(ctx, e)
 		return err
 	}); err != nil {

@@ -11,6 +11,7 @@ import (
 	"cliplan/eval/project"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/limit"
 	"cliplan/lang/phrase"
 )
 
@@ -51,7 +52,7 @@ func (l *lintFlags) run(ctx context.Context, c *caller, args []string) error {
 		return err
 	}
 	var files []*project.File
-	if err := watched(ctx, func(ctx context.Context) (err error) {
+	if err := limit.WatchLint(ctx, func(ctx context.Context) (err error) {
 		files, err = c.project(&l.plans).Lint(ctx, paths, l.changed, engine)
 		return err
 	}); err != nil {

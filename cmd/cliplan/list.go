@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"cliplan/eval"
-	"cliplan/eval/project"
 )
 
 func listCommand() command {
@@ -31,23 +30,6 @@ func listCommand() command {
 			}
 		},
 	}
-}
-
-// inspect returns the plans at some paths, checked as by lint and narrowed by a filter.
-func (c *caller) inspect(ctx context.Context, plans *planFlags, filter eval.Filter, args []string) ([]*eval.Program, error) {
-	paths, err := c.planPaths(args)
-	if err != nil {
-		return nil, err
-	}
-	engine, err := c.inspector(plans, paths)
-	if err != nil {
-		return nil, err
-	}
-	files, err := c.check(ctx, engine(c.files), plans, paths)
-	if err == nil {
-		_, err = eval.Select(project.Programs(files), filter)
-	}
-	return project.Programs(files), err
 }
 
 func writeList(c *caller, w io.Writer, programs []*eval.Program, format string) error {

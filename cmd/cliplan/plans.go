@@ -108,7 +108,7 @@ func defaultPlansText(files *lang.Files) string {
 
 // check loads and checks the plans at paths. If they have errors, it returns those.
 func (c *caller) check(ctx context.Context, e *eval.Engine, p *planFlags, paths []string) (files []*project.File, err error) {
-	err = watched(ctx, func(ctx context.Context) error {
+	err = limit.WatchLint(ctx, func(ctx context.Context) error {
 		if files, err = c.project(p).Load(paths); err == nil {
 			project.Check(ctx, e, files)
 		}
@@ -129,6 +129,23 @@ func (c *caller) check(ctx context.Context, e *eval.Engine, p *planFlags, paths 
 		environ = os.Environ()
 	}
 	return files, project.UnusedInput(e.Inputs, environ, files)
+}
+
+// inspect returns the plans at some paths, checked as by lint and narrowed by a filter.
+func (c *caller) inspect(ctx context.Context, plans *planFlags, filter eval.Filter, args []string) ([]*eval.Program, error) {
+	paths, err := c.planPaths(args)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := c.inspector(plans, paths)
+	if err != nil {
+		return nil, err
+	}
+	files, err := c.check(ctx, engine(c.files), plans, paths)
+	if err == nil {
+		_, err = eval.Select(project.Programs(files), filter)
+	}
+	return project.Programs(files), err
 }
 
 // checkBlock checks a plan that a command has built, whose places are in source.

@@ -10,6 +10,7 @@ import (
 	"cliplan/eval/report"
 	"cliplan/eval/watch"
 	"cliplan/lang"
+	"cliplan/lang/limit"
 	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 )
@@ -65,7 +66,7 @@ func (r *runFlags) watch(ctx context.Context, c *caller, args []string) error {
 // survey returns the plans of which something is selected. It leaves their mistakes for the run to report.
 func (r *runFlags) survey(ctx context.Context, c *caller, paths []string) (files []*project.File) {
 	c.files = &lang.Files{Dir: c.files.Dir}
-	err := watched(ctx, func(ctx context.Context) (err error) {
+	err := limit.WatchLint(ctx, func(ctx context.Context) (err error) {
 		files, err = c.project(&r.plans).Load(paths)
 		for _, f := range files {
 			e, _ := c.engine(&r.plans, eval.Options{})

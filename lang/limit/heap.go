@@ -15,9 +15,7 @@ var shares atomic.Int64
 
 // Overgrown reports whether the heap has grown by more than the limit allows.
 func (w *HeapWatch) Overgrown(l *Limit) bool {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	read := func() int64 { metrics.Read(sample); return int64(sample[0].Value.Uint64()) }
-	now := read()
+	now := heapSize()
 	if w.share == 0 {
 		w.share = l.Max
 		shares.Add(w.share)
@@ -31,7 +29,7 @@ func (w *HeapWatch) Overgrown(l *Limit) bool {
 	}
 	if now-w.base <= 3*most/2 || now <= 3*w.base { // else it is more than garbage can explain
 		runtime.GC()
-		now = read()
+		now = heapSize()
 	}
 	w.recheck = max(w.recheck, now+most/4)
 	return now-w.base > most
@@ -42,4 +40,10 @@ func (w *HeapWatch) Stop() {
 	if w.share > 0 {
 		shares.Add(-w.share)
 	}
+}
+
+func heapSize() int64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }

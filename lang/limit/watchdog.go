@@ -1,29 +1,22 @@
-package main
+package limit
 
 import (
 	"context"
 	"runtime"
-	"runtime/metrics"
 	"time"
-
-	"cliplan/lang/limit"
 )
 
-// watched calls check, and gives up on it when it takes too much time or memory,
+// WatchLint calls check, and gives up on it when it takes too much time or memory,
 // whether or not it heeds its context. After such an error the process should end.
-func watched(ctx context.Context, check func(context.Context) error) error {
+func WatchLint(ctx context.Context, check func(context.Context) error) error {
 	const what = "checking the plans"
-	ctx, cancel := context.WithTimeoutCause(ctx, limit.LintTime.Duration(), limit.LintTime.Exceeded(what))
+	ctx, cancel := context.WithTimeoutCause(ctx, LintTime.Duration(), LintTime.Exceeded(what))
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- check(ctx) }()
 	tick := time.NewTicker(20 * time.Millisecond)
 	defer tick.Stop()
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	large := func() bool {
-		metrics.Read(heap)
-		return heap[0].Value.Uint64() > uint64(limit.LintMemory.Max)
-	}
+	large := func() bool { return heapSize() > LintMemory.Max }
 	for {
 		select {
 		case err := <-done:
@@ -36,7 +29,7 @@ func watched(ctx context.Context, check func(context.Context) error) error {
 		case <-tick.C:
 			if large() {
 				if runtime.GC(); large() {
-					return limit.LintMemory.Exceeded(what)
+					return LintMemory.Exceeded(what)
 				}
 			}
 		}
