@@ -8,9 +8,8 @@ import (
 	"cliplan/lang"
 )
 
-// A junction is a node that stands for the many results that a local reads, or the many steps of a depends_on.
-// Its readers
-// wait for it alone, so N cases that read a local of N results make 2N edges, not N².
+// A junction is a node that stands for the many results that a local reads, or the many steps of a
+// depends_on. Its readers wait for it alone, so N cases that read a local of N results make 2N edges, not N².
 // It is a declaration that runs nothing.
 type junction struct {
 	*node
@@ -68,7 +67,10 @@ func (p *Program) checkDependsOn(f frame, n *node, s *lang.Setting) bool {
 	if d == nil {
 		edges, lacked := len(n.needs), len(n.unset)
 		p.checkSetting(f, layer{n.syntax, n}, s)
-		d = &definition{name: n.address + "." + s.Name, local: s, needs: distinct(slices.Clone(n.needs[edges:])), unset: slices.Clone(n.unset[lacked:]), ordersOnly: true}
+		d = &definition{
+			name: "what " + n.address + " and the rest of its for_each depend on", local: s, ordersOnly: true,
+			needs: distinct(slices.Clone(n.needs[edges:])), unset: slices.Clone(n.unset[lacked:]),
+		}
 		p.dependsOn[key], n.needs = d, n.needs[:edges]
 	}
 	f.need(d.edgesFor(n)...)

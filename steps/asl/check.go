@@ -136,12 +136,33 @@ func checkReader(s *machine.State, r *eval.Block) (diags hcl.Diagnostics) {
 		}
 		setting = "files"
 	}
-	if r.Engine().Linting && s != nil && hasReader(s) && r.Known(setting) {
-		for _, doubt := range s.Map.Reader.Doubts(objects) {
-			diags = append(diags, lang.Warnf(r.Range(setting), "asl/misread-object", "%s", doubt))
+	if s == nil || !hasReader(s) || !r.Known(setting) {
+		return diags
+	}
+	if engine := r.Engine(); !engine.Linting { // a case that passes on a misread object is told of too
+		if doubts := s.Map.Reader.Doubts(beginnings(objects)); doubts != nil {
+			at := r.Range(setting)
+			engine.Note(fmt.Sprintf("%s:%d: %s", at.Filename, at.Start.Line, doubts[0]))
 		}
+		return diags
+	}
+	for _, doubt := range s.Map.Reader.Doubts(objects) {
+		diags = append(diags, lang.Warnf(r.Range(setting), "asl/misread-object", "%s", doubt))
 	}
 	return diags
+}
+
+// beginnings cuts long S3 objects to their first lines, which show how they were saved.
+func beginnings(objects *value.Object) *value.Object {
+	const most = 64 << 10
+	cut := value.NewObject(objects.Len())
+	for key, content := range objects.All() {
+		if text, ok := content.(value.String); ok && len(text) > most {
+			content = text[:strings.LastIndexByte(string(text[:most]), '\n')+1]
+		}
+		cut.Set(key, content)
+	}
+	return cut
 }
 
 // checkExpectations looks at the states and statuses that apply to a step or a case.

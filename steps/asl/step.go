@@ -10,6 +10,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/mock"
 	"cliplan/eval/report"
+	"cliplan/lang"
 )
 
 // A step is what the cases of one state_machine share. It is also the step's
@@ -31,6 +32,11 @@ func (hooks Hooks) open(_ context.Context, b *eval.Block) (eval.Result, error) {
 	subject, diags := compiledOnce(b, s.rebuilt)
 	if subject == nil {
 		return eval.Result{}, diags
+	}
+	for _, d := range diags {
+		if lang.RuleOf(d) == "asl/encoding" {
+			b.Engine().Note(d.Subject.Filename + ": " + d.Summary)
+		}
 	}
 	if hooks.Open != nil {
 		hooks.Open(b, subject.id, subject.Machine)
