@@ -207,6 +207,11 @@ func (ev *evaluator) assembleTime(found map[byte]float64) float64 {
 			found['H'] -= 12
 		}
 	}
+	return millisOf(found)
+}
+
+// millisOf returns the time that has these components, or NaN if it is out of range.
+func millisOf(found map[byte]float64) float64 {
 	year := found['Y']
 	if year >= 0 && year < 100 {
 		year += 1900

@@ -69,12 +69,18 @@ func (f *Form) Check(step *eval.Block, what string, names []string) (diags hcl.D
 				d.Severity = hcl.DiagWarning
 				diags = append(diags, d)
 			case d == nil:
-				for _, s := range m.Syntax().Settings {
-					if schema.Attr(s.Name) == nil {
-						diags = append(diags, lang.Errorf(s.Range(), "unknown-setting", "%s uses this set, and its %s has no setting %q", step.Address(), f.Name, s.Name))
-					}
-				}
+				diags = append(diags, f.foreignSettings(&schema, step, m)...)
 			}
+		}
+	}
+	return diags
+}
+
+// foreignSettings refuses what a set's mock has only for the sake of another kind of step.
+func (f *Form) foreignSettings(schema *lang.Schema, step, m *eval.Block) (diags hcl.Diagnostics) {
+	for _, s := range m.Syntax().Settings {
+		if schema.Attr(s.Name) == nil {
+			diags = append(diags, lang.Errorf(s.Range(), "unknown-setting", "%s uses this set, and its %s has no setting %q", step.Address(), f.Name, s.Name))
 		}
 	}
 	return diags

@@ -82,6 +82,9 @@ func NodeOf(v Value, span Span) *Node {
 	return n
 }
 
+// ValuesOf returns the list of what some nodes hold.
+func ValuesOf(nodes []*Node) List { return ListOf(nodes, func(n *Node) Value { return n.Value }) }
+
 // A SyntaxError says where and why text could not be decoded.
 type SyntaxError struct {
 	Offset       int

@@ -77,18 +77,8 @@ func readQueries(b *eval.Block) (queries []query, splits []string, diags hcl.Dia
 			splits = append(splits, q.split)
 		}
 	}
-	table, _ := b.Value("labels").(value.List)
-	for i, v := range table {
-		row, _ := v.(*value.Object)
-		err := errors.New("needs the columns query, id and grade")
-		if of, id := idOf(cell(row, "query")), idOf(cell(row, "id")); of != "" && byID[of] == nil {
-			err = fmt.Errorf("is for the query %q, which is not in queries", of)
-		} else if of != "" && id != "" && cell(row, "grade") != nil {
-			err = byID[of].add(id, cell(row, "grade"))
-		}
-		if err != nil {
-			return nil, nil, hcl.Diagnostics{lang.Errorf(b.Range("labels", value.Index(i)), "type", "label %d %v", i+1, err)}
-		}
+	if diags := readLabels(b, byID); diags != nil {
+		return nil, nil, diags
 	}
 	if only := b.String("split"); only != "" {
 		if !slices.Contains(splits, only) {
@@ -103,6 +93,23 @@ func readQueries(b *eval.Block) (queries []query, splits []string, diags hcl.Dia
 		return nil, nil, b.Expect().Errorf("false_hits", "nothing-checked", "false_hits counts the hits of queries that nothing answers, and there is none; add one with labels = {}")
 	}
 	return queries, splits, nil
+}
+
+// readLabels adds the rows of the setting labels to the grades of each query.
+func readLabels(b *eval.Block, byID map[string]grades) hcl.Diagnostics {
+	for i, v := range value.AsList(b.Value("labels")) {
+		row, _ := v.(*value.Object)
+		err := errors.New("needs the columns query, id and grade")
+		if of, id := idOf(cell(row, "query")), idOf(cell(row, "id")); of != "" && byID[of] == nil {
+			err = fmt.Errorf("is for the query %q, which is not in queries", of)
+		} else if of != "" && id != "" && cell(row, "grade") != nil {
+			err = byID[of].add(id, cell(row, "grade"))
+		}
+		if err != nil {
+			return hcl.Diagnostics{lang.Errorf(b.Range("labels", value.Index(i)), "type", "label %d %v", i+1, err)}
+		}
+	}
+	return nil
 }
 
 func readQuery(v value.Value, labelsApart bool) (query, error) {

@@ -183,19 +183,24 @@ func (w *walk) match(found value.List, v value.Value, segments []Segment) value.
 			}
 		}
 	case Function:
-		var args value.List
-		for _, arg := range s.args {
-			if a := arg(w, v); a != nil {
-				args = append(args, a)
-			}
-		}
-		result, err := call(s.Names[0], v, args)
-		if err != nil {
-			w.err = err
-		}
-		return w.match(found, result, rest)
+		return w.match(found, w.apply(s, v), rest)
 	}
 	return found
+}
+
+// apply returns what a Function segment makes of v.
+func (w *walk) apply(s *Segment, v value.Value) value.Value {
+	var args value.List
+	for _, arg := range s.args {
+		if a := arg(w, v); a != nil {
+			args = append(args, a)
+		}
+	}
+	result, err := call(s.Names[0], v, args)
+	if err != nil {
+		w.err = err
+	}
+	return result
 }
 
 func (w *walk) children(found value.List, v value.Value, segments []Segment) value.List {

@@ -103,10 +103,14 @@ func rewrite(n *value.Node, key func(string) string, leaf func(*value.Node) *val
 	if children == nil {
 		return n
 	}
+	return withChildren(n, children)
+}
+
+// withChildren returns a copy of a list or an object that has other parts.
+func withChildren(n *value.Node, children []*value.Node) *value.Node {
 	changed := *n
-	if kind == value.ListKind {
-		list := value.ListOf(children, func(child *value.Node) value.Value { return child.Value })
-		changed.Value, changed.Children = list, children
+	if n.Is(value.ListKind) {
+		changed.Value, changed.Children = value.ValuesOf(children), children
 		return &changed
 	}
 	object := value.NewObject(len(children))

@@ -105,20 +105,27 @@ func readSocket(r *reading) error {
 	for _, ecosystem := range slices.Sorted(maps.Keys(report.Data.Alerts)) {
 		for name, versions := range report.Data.Alerts[ecosystem] {
 			for version, alerts := range versions {
-				for _, alert := range alerts {
-					parts := []string{ecosystem, name, version, alert.Type}
-					if ecosystem == "npm" {
-						parts = parts[1:]
-					}
-					o := runs.Observation{Severity: severity(alert.Policy), Message: fmt.Sprintf("%s %s %s: %s", ecosystem, name, version, alert.Type), Rule: alert.Type}
-					if len(alert.Manifest) > 0 {
-						o.File, o.AlsoIn = alert.Manifest[0], alert.Manifest[1:]
-					}
-					if err := r.add(o, parts...); err != nil {
-						return err
-					}
+				if err := alerts.addTo(r, ecosystem, name, version); err != nil {
+					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+func (alerts socketAlerts) addTo(r *reading, ecosystem, name, version string) error {
+	for _, alert := range alerts {
+		parts := []string{ecosystem, name, version, alert.Type}
+		if ecosystem == "npm" {
+			parts = parts[1:]
+		}
+		o := runs.Observation{Severity: severity(alert.Policy), Message: fmt.Sprintf("%s %s %s: %s", ecosystem, name, version, alert.Type), Rule: alert.Type}
+		if len(alert.Manifest) > 0 {
+			o.File, o.AlsoIn = alert.Manifest[0], alert.Manifest[1:]
+		}
+		if err := r.add(o, parts...); err != nil {
+			return err
 		}
 	}
 	return nil

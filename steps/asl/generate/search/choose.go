@@ -22,6 +22,7 @@ type pick struct {
 func (s *searcher) pickCases(happy *trace) []pick {
 	var picks []pick
 	covered := map[Goal]bool{}
+	open := func(g Goal) bool { return s.wanted[g] && !covered[g] && s.best[g] != nil }
 	add := func(t *trace, chief ...Goal) {
 		p := pick{trace: t, happy: t == happy}
 		for _, g := range append(chief, s.inOrder(t.hits)...) {
@@ -37,31 +38,35 @@ func (s *searcher) pickCases(happy *trace) []pick {
 	add(happy)
 	for _, kind := range []GoalKind{Rule, Catcher, State} {
 		for _, g := range s.goals {
-			if g.Kind == kind && s.wanted[g] && !covered[g] && s.best[g] != nil {
+			if g.Kind == kind && open(g) {
 				add(s.best[g], g)
 			}
 		}
 	}
 	// One case retries all that can be retried along the way of another.
 	for _, p := range slices.Concat([]pick{{trace: happy}}, picks) {
-		t := p.trace
-		for _, entered := range s.inOrder(t.hits) {
-			for i := 0; entered.Kind == State && i < len(entered.State.Retriers); i++ {
-				if g := (Goal{Retrier, entered.State, i}); s.wanted[g] && !covered[g] && s.best[g] != nil && !t.meets(g) {
-					t = s.withRetry(t, g)
-				}
-			}
-		}
-		if t != p.trace {
+		if t := s.withRetries(p.trace, open); t != p.trace {
 			add(t)
 		}
 	}
 	for _, g := range s.goals {
-		if s.wanted[g] && !covered[g] && s.best[g] != nil {
+		if open(g) {
 			add(s.best[g], g)
 		}
 	}
 	return withoutSpares(picks)
+}
+
+// withRetries makes a run meet the open retriers of the states that it enters, as far as it can.
+func (s *searcher) withRetries(t *trace, open func(Goal) bool) *trace {
+	for _, entered := range s.inOrder(t.hits) {
+		for i := 0; entered.Kind == State && i < len(entered.State.Retriers); i++ {
+			if g := (Goal{Retrier, entered.State, i}); open(g) && !t.meets(g) {
+				t = s.withRetry(t, g)
+			}
+		}
+	}
+	return t
 }
 
 // inOrder returns those of some goals that the search has, in its order.

@@ -6,6 +6,7 @@ package schema
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -122,12 +123,7 @@ func (c *checker) keyword(s *value.Object, key string, v value.Value, at value.P
 	if value.IsUnknown(v) { // it may even be undefined, and so not there
 		return
 	} else if !known {
-		var all []string
-		for word := range keywords() {
-			all = append(all, word)
-		}
-		slices.Sort(all)
-		hint := lang.Suggest(key, all)
+		hint := lang.Suggest(key, slices.Sorted(maps.Keys(keywords())))
 		if hint == "" {
 			hint = "; remove it, or move it under properties if it names a field"
 		}
@@ -192,17 +188,7 @@ func missingPartner(s *value.Object, key string) string {
 func (c *checker) special(key string, v value.Value, at value.Path) {
 	switch key {
 	case "type":
-		types, several := v.(value.List)
-		if !several {
-			types = value.List{v}
-		}
-		if c.distinct(types, at) {
-			for _, t := range types {
-				if c.want(t, value.StringKind, at, "the name of a type, in quotes") && !slices.Contains(typeNames(), string(t.(value.String))) {
-					c.refuse(at, "has no type %s%s", value.JSON(t), lang.Suggest(string(t.(value.String)), typeNames()))
-				}
-			}
-		}
+		c.types(v, at)
 	case "enum":
 		if c.want(v, value.ListKind, at, "a list") {
 			c.distinct(v.(value.List), at)
@@ -215,31 +201,49 @@ func (c *checker) special(key string, v value.Value, at value.Path) {
 		}
 	case "pattern":
 		if c.want(v, value.StringKind, at, "a regular expression in a string") {
-			c.pattern(string(v.(value.String)), at)
+			c.pattern(value.AsString(v), at)
 		}
 	case "multipleOf":
 		if c.want(v, value.NumberKind, at, "a number") && v.(value.Number).Float() <= 0 {
 			c.refuse(at, "must be above 0")
 		}
 	case "dependencies":
-		if c.want(v, value.ObjectKind, at, "an object") {
-			for name, inner := range v.(*value.Object).All() {
-				if inner.Kind() == value.ListKind {
-					c.names(inner, append(at, value.Key(name)))
-				} else {
-					c.schema(inner, append(at, value.Key(name)), false)
-				}
-			}
-		}
+		c.dependencies(v, at)
 	case "$ref":
-		if c.want(v, value.StringKind, at, "a string") && resolve(c.root, string(v.(value.String))) == nil && !value.Holds(c.root, value.UnknownKind) {
+		if c.want(v, value.StringKind, at, "a string") && resolve(c.root, value.AsString(v)) == nil && !value.Holds(c.root, value.UnknownKind) {
 			c.refuse(at, "leads nowhere; point it into this schema, as in '#/definitions/name'")
 		}
 	case "$schema":
 		if c.want(v, value.StringKind, at, "a string") {
-			if uri := strings.TrimSuffix(string(v.(value.String)), "#"); uri != "http://json-schema.org/draft-07/schema" && uri != "http://json-schema.org/schema" {
+			if uri := strings.TrimSuffix(value.AsString(v), "#"); uri != "http://json-schema.org/draft-07/schema" && uri != "http://json-schema.org/schema" {
 				c.refuse(at, "names a dialect other than draft-07; remove it")
 			}
+		}
+	}
+}
+
+func (c *checker) types(v value.Value, at value.Path) {
+	types, several := v.(value.List)
+	if !several {
+		types = value.List{v}
+	}
+	if !c.distinct(types, at) {
+		return
+	}
+	for _, t := range types {
+		if name := value.AsString(t); c.want(t, value.StringKind, at, "the name of a type, in quotes") && !slices.Contains(typeNames(), name) {
+			c.refuse(at, "has no type %s%s", value.JSON(t), lang.Suggest(name, typeNames()))
+		}
+	}
+}
+
+func (c *checker) dependencies(v value.Value, at value.Path) {
+	c.want(v, value.ObjectKind, at, "an object")
+	for name, inner := range value.AsObject(v).All() {
+		if inner.Kind() == value.ListKind {
+			c.names(inner, append(at, value.Key(name)))
+		} else {
+			c.schema(inner, append(at, value.Key(name)), false)
 		}
 	}
 }

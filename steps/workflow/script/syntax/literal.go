@@ -83,7 +83,7 @@ func (t *Tree) list(node *value.Node, e *ast.ArrayLiteral, other func(ast.Expres
 			node.Children = append(node.Children, t.Literal(element, other))
 		}
 	}
-	node.Value = value.ListOf(node.Children, func(child *value.Node) value.Value { return child.Value })
+	node.Value = value.ValuesOf(node.Children)
 	return nil
 }
 
