@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -40,30 +41,8 @@ func Select(programs []*Program, f Filter) (*Selection, error) {
 	if err := f.validate(all); err != nil {
 		return nil, err
 	}
-	// What will be skipped is dealt out separately, so that it takes no shard's turn.
-	dealt, turn, digest := map[bool]int{}, 0, sha256.New()
-	for i, n := range all {
-		if n.position = i; f.omitsPlanOf(n) {
-			continue
-		}
-		judged := len(n.children) == 0 || n.hasChecks()
-		if n.unit() == n && (judged || n.ordered()) && f.selects(n, true) {
-			runs := n.skipReason() == ""
-			turn = dealt[runs] % max(f.Total, 1)
-			dealt[runs]++
-		}
-		selected := judged && f.selects(n, false)
-		if selected && turn == max(f.Shard-1, 0) {
-			n.want()
-			for _, r := range n.afterwards {
-				r.on.wantWhole()
-			}
-		}
-		if f.Total > 0 {
-			fmt.Fprintln(digest, n.program.Plan.Source.Name, n.address, selected, turn)
-		}
-	}
-	if len(dealt) == 0 && f.Plans == nil && len(f.Only)+len(f.Groups) > 0 {
+	digest := sha256.New()
+	if !f.deal(all, digest) && f.Plans == nil && len(f.Only)+len(f.Groups) > 0 {
 		return nil, errors.New("nothing is selected by both --only and --group")
 	}
 	if err := unsetInputs(all); err != nil {
@@ -104,6 +83,35 @@ func (f Filter) wholeKinds(all []*node) map[string]bool {
 
 func (f Filter) omitsPlanOf(n *node) bool {
 	return f.Plans != nil && !slices.Contains(f.Plans, n.program.Plan.Source.Path)
+}
+
+// deal marks the nodes that are selected and fall to this shard, and reports whether
+// any shard gets one. It writes to digest what all shards must agree on.
+func (f Filter) deal(all []*node, digest io.Writer) bool {
+	// What will be skipped is dealt out separately, so that it takes no shard's turn.
+	dealt, turn := map[bool]int{}, 0
+	for i, n := range all {
+		if n.position = i; f.omitsPlanOf(n) {
+			continue
+		}
+		judged := len(n.children) == 0 || n.hasChecks()
+		if n.unit() == n && (judged || n.ordered()) && f.selects(n, true) {
+			runs := n.skipReason() == ""
+			turn = dealt[runs] % max(f.Total, 1)
+			dealt[runs]++
+		}
+		selected := judged && f.selects(n, false)
+		if selected && turn == max(f.Shard-1, 0) {
+			n.want()
+			for _, r := range n.afterwards {
+				r.on.wantWhole()
+			}
+		}
+		if f.Total > 0 {
+			fmt.Fprintln(digest, n.program.Plan.Source.Name, n.address, selected, turn)
+		}
+	}
+	return len(dealt) > 0
 }
 
 func (f Filter) validate(all []*node) error {

@@ -30,12 +30,8 @@ func compareCommand() command {
 				if len(*failOn) == 0 && (flags.Changed("fail-on") || flags.Changed("min-severity")) {
 					return usageError("--fail-on names no list, so nothing could fail")
 				}
-				for i, name := range *failOn {
-					if name == "came_back" || name == "came-back" { // as plans spell it
-						(*failOn)[i] = "cameBack"
-					} else if !slices.Contains(runs.Classes(), name) {
-						return usageError(fmt.Sprintf("--fail-on cannot be %q%s", name, lang.Suggest(name, runs.Classes())))
-					}
+				if err := respellClasses(*failOn); err != nil {
+					return err
 				}
 				fails := func(found *runs.Comparison) bool { return found.Holds(*failOn, runs.Severity(*least)) }
 				comparison, err := c.compareFolders(args, fails)
@@ -58,6 +54,18 @@ func compareCommand() command {
 			}
 		},
 	}
+}
+
+// respellClasses turns the names of --fail-on into those of runs.Classes.
+func respellClasses(names []string) error {
+	for i, name := range names {
+		if name == "came_back" || name == "came-back" { // as plans spell it
+			names[i] = "cameBack"
+		} else if !slices.Contains(runs.Classes(), name) {
+			return usageError(fmt.Sprintf("--fail-on cannot be %q%s", name, lang.Suggest(name, runs.Classes())))
+		}
+	}
+	return nil
 }
 
 // compareFolders refuses folders that pass the gate only because the later one comes first.

@@ -82,6 +82,7 @@ func TestEveryFunctionHasAWorkingExample(t *testing.T) {
 // FuzzEval holds that what lint accepts has the same value in a run.
 func FuzzEval(f *testing.F) {
 	f.Add(`[for k, v in merge({a = 1}, {b = [2.5]}) : "${k}${try(v[0] * 2, v)}" if k != "c"]`)
+	f.Add(`formatdate("DD MMM YYYY 'at' hh:mm ZZZ", "2026-01-02T03:04:05Z")`)
 	f.Add(`format("%5s|%v", substr("héllo", 1, -1), slice(range(4), 1, 3))`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, unfit := range []string{"file", "data", "jq", "jsonata", "text", "count", "time"} {

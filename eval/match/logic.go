@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"cliplan/eval/fn"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -74,7 +75,7 @@ func logicRules() []rule {
 func containsSeveral(want value.Value) bool {
 	switch w := want.(type) {
 	case *matcher:
-		if among("subset exactly one_of as_json as_jsonl as_lines", w.rule.name) {
+		if phrase.Among("subset exactly one_of as_json as_jsonl as_lines", w.rule.name) {
 			return slices.ContainsFunc(w.args, containsSeveral)
 		}
 		return w.rule.name == "containing" && len(w.args) > 1

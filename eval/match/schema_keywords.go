@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 )
 
@@ -36,23 +37,14 @@ func judgedKinds(key string) kinds {
 		return 0
 	}
 	for kind, words := range typedKeywords {
-		if among(words, key) {
+		if phrase.Among(words, key) {
 			return 1 << kind
 		}
 	}
 	return anyKind
 }
 
-func isNote(key string) bool { return among(noteKeywords, key) || strings.HasPrefix(key, "x-") }
-
-func among(words, word string) bool {
-	for w := range strings.FieldsSeq(words) {
-		if w == word {
-			return true
-		}
-	}
-	return false
-}
+func isNote(key string) bool { return phrase.Among(noteKeywords, key) || strings.HasPrefix(key, "x-") }
 
 const (
 	draft7    = "http://json-schema.org/draft-07/schema#"
@@ -64,9 +56,9 @@ const (
 func dialect(version value.String) string {
 	_, name, _ := strings.Cut(strings.TrimSuffix(string(version), "#"), "://json-schema.org/")
 	switch {
-	case among("draft-04/schema draft-06/schema draft-07/schema", name):
+	case phrase.Among("draft-04/schema draft-06/schema draft-07/schema", name):
 		return draft7
-	case among("draft/2019-09/schema draft/2020-12/schema schema", name) || version == "":
+	case phrase.Among("draft/2019-09/schema draft/2020-12/schema schema", name) || version == "":
 		return draft2020
 	}
 	return ""
@@ -148,30 +140,13 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 		return fmt.Errorf("%s has null for %q, which checks nothing", where, key)
 	case key == "contentSchema":
 		return fmt.Errorf("%s has %q, which the standard leaves unchecked; judge the text with as_json(conforming(...))", where, key)
-	case w.draft7 && among(draft2020Keywords, key):
+	case w.draft7 && phrase.Among(draft2020Keywords, key):
 		return fmt.Errorf("%s has %q, which draft-07 ignores; remove $schema", where, key)
-	case !w.draft7 && (among(draft7Keywords, key) || key == "items" && isList):
+	case !w.draft7 && (phrase.Among(draft7Keywords, key) || key == "items" && isList):
 		return fmt.Errorf(`%s has %q in draft-07's form; set $schema to %q`, where, key, draft7)
-	case among(dataKeywords, key):
-		vacuous := key == "required" && isList && len(list) == 0 || key == "uniqueItems" && v == value.Bool(false) ||
-			among("minLength minItems minProperties", key) && value.Equal(v, value.Int(0))
-		if name, known := v.(value.String); key == "format" && known && formats()[string(name)] == "" {
-			if meant := lang.Misspelt(string(name), slices.Sorted(maps.Keys(formats()))); meant != "" {
-				return fmt.Errorf("%s has the unknown format %q; did you mean %q?", where, name, meant)
-			}
-			vacuous = true // a note, as the standard has it
-		}
-		w.constrains = w.constrains || !vacuous
-		if n, known := v.(value.Number); key == "multipleOf" && known && n.Float() <= 0 {
-			return fmt.Errorf("%s has a %q that is not above 0", where, key)
-		}
-		if key == "type" {
-			if !isList {
-				list = value.List{v}
-			}
-			return checkTypeNames(list, where)
-		}
-	case among(schemaKeywords, key):
+	case phrase.Among(dataKeywords, key):
+		return w.dataKeyword(key, v, where)
+	case phrase.Among(schemaKeywords, key):
 		if w.constrains = w.constrains || key == "not" || key == "oneOf" || key == "contains"; !isList {
 			return w.schema(v, at)
 		}
@@ -180,7 +155,7 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 				return err
 			}
 		}
-	case among(schemaMapKeywords, key):
+	case phrase.Among(schemaMapKeywords, key):
 		if key == "$defs" || key == "definitions" { // they demand nothing until a $ref does
 			defer func(before bool) { w.constrains = before }(w.constrains)
 		}
@@ -195,6 +170,30 @@ func (w *keywordWalk) keyword(key string, v value.Value, where string, at value.
 	default:
 		known := strings.Fields(strings.Join([]string{dataKeywords, schemaKeywords, schemaMapKeywords, noteKeywords}, " "))
 		return fmt.Errorf("%s has the unknown keyword %q%s", where, key, lang.Suggest(key, known))
+	}
+	return nil
+}
+
+// dataKeyword checks a keyword whose value is no schema.
+func (w *keywordWalk) dataKeyword(key string, v value.Value, where string) error {
+	list, isList := v.(value.List)
+	vacuous := key == "required" && isList && len(list) == 0 || key == "uniqueItems" && v == value.Bool(false) ||
+		phrase.Among("minLength minItems minProperties", key) && value.Equal(v, value.Int(0))
+	if name, known := v.(value.String); key == "format" && known && formats()[string(name)] == "" {
+		if meant := lang.Misspelt(string(name), slices.Sorted(maps.Keys(formats()))); meant != "" {
+			return fmt.Errorf("%s has the unknown format %q; did you mean %q?", where, name, meant)
+		}
+		vacuous = true // a note, as the standard has it
+	}
+	w.constrains = w.constrains || !vacuous
+	if n, known := v.(value.Number); key == "multipleOf" && known && n.Float() <= 0 {
+		return fmt.Errorf("%s has a %q that is not above 0", where, key)
+	}
+	if key == "type" {
+		if !isList {
+			list = value.List{v}
+		}
+		return checkTypeNames(list, where)
 	}
 	return nil
 }
@@ -218,13 +217,13 @@ func editSchemas(v value.Value, edit func(*value.Object) *value.Object) value.Va
 	case *value.Object:
 		edited := v.Clone()
 		for key, e := range v.All() {
-			if named, ok := e.(*value.Object); ok && among(schemaMapKeywords, key) {
+			if named, ok := e.(*value.Object); ok && phrase.Among(schemaMapKeywords, key) {
 				named = named.Clone()
 				for name, schema := range named.All() {
 					named.Set(name, inner(schema))
 				}
 				edited.Set(key, named)
-			} else if among(schemaKeywords, key) {
+			} else if phrase.Among(schemaKeywords, key) {
 				edited.Set(key, inner(e))
 			}
 		}

@@ -92,7 +92,7 @@ func hasEmptyObject(want value.Value) bool {
 	case *value.Object:
 		return w.Len() == 0
 	case *matcher:
-		return among("all_of one_of containing every as_json", w.rule.name) && slices.ContainsFunc(w.args, hasEmptyObject)
+		return phrase.Among("all_of one_of containing every as_json", w.rule.name) && slices.ContainsFunc(w.args, hasEmptyObject)
 	}
 	return false
 }

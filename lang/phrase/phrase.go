@@ -1,4 +1,5 @@
-// Package phrase words counts, lists and quoted text for messages, so that all read alike.
+// Package phrase works with words: it spells counts, lists and quoted text for
+// messages, so that all read alike, and looks a word up in a list of them.
 package phrase
 
 import (
@@ -36,3 +37,13 @@ func List(items []string, word string) string {
 
 // OneLine turns each run of white space into one space, and drops those at the ends.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Among reports whether word is one of some words that spaces divide.
+func Among(words, word string) bool {
+	for w := range strings.FieldsSeq(words) {
+		if w == word {
+			return true
+		}
+	}
+	return false
+}

@@ -1,6 +1,9 @@
 package phrase
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestPhrases(t *testing.T) {
 	letters := []string{"a", "b", "c"}
@@ -11,6 +14,11 @@ func TestPhrases(t *testing.T) {
 		{First(nil, 2, ", "), ""},
 		{First(letters, 3, ", "), "a, b, c"},
 		{First(letters, 1, "\n"), "a\nand 2 more"},
+		{List(nil, "or"), ""},
+		{List(letters[:1], "or"), "a"},
+		{List(letters, "or"), "a, b or c"},
+		{OneLine(" a\r\n\tb "), "a b"},
+		{fmt.Sprint(Among("ab cd", "cd"), Among("ab cd", "b"), Among("ab cd", "")), "true false false"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)

@@ -82,8 +82,25 @@ func NodeOf(v Value, span Span) *Node {
 	return n
 }
 
-// ValuesOf returns the list of what some nodes hold.
-func ValuesOf(nodes []*Node) List { return ListOf(nodes, func(n *Node) Value { return n.Value }) }
+// SetElements makes n the list of some parts.
+func (n *Node) SetElements(parts []*Node) {
+	n.Value, n.Children = ListOf(parts, func(part *Node) Value { return part.Value }), parts
+}
+
+// SetMembers makes n the object of some parts. Of those with one key, the last
+// wins, in the place of the first.
+func (n *Node) SetMembers(parts []*Node) {
+	object := NewObject(len(parts))
+	n.Value, n.Children = object, nil
+	for _, part := range parts {
+		if i := object.Index(part.Key); i >= 0 {
+			n.Children[i] = part
+		} else {
+			n.Children = append(n.Children, part)
+		}
+		object.Set(part.Key, part.Value)
+	}
+}
 
 // A SyntaxError says where and why text could not be decoded.
 type SyntaxError struct {

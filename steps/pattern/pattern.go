@@ -18,9 +18,8 @@ const longest = 100_000
 var lookaround = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\?<?[=!](?:\\.|\([^()]*\)|[^()\\])*\)`) })
 
 // Example returns text that a pattern matches, with each open-ended repetition
-// taken the given number of times, or as few more as it allows.
-// Lookarounds are left to luck, and it fails for
-// the rest of what only JavaScript can parse.
+// taken the given number of times, or as few more as it allows. Lookarounds are
+// left to luck, and it fails for the rest of what only JavaScript can parse.
 func Example(pattern string, repeats int) (string, bool) {
 	parsed, err := syntax.Parse(lookaround().ReplaceAllString(pattern, ""), syntax.Perl)
 	if err != nil {

@@ -123,7 +123,7 @@ func (s scope) eval(n *value.Node) *value.Node {
 // assemble returns the list or object n with other parts.
 func (s scope) assemble(n value.Node, parts []*value.Node) *value.Node {
 	if n.Children = parts; n.Value.Kind() == value.ListKind {
-		n.Value = value.ValuesOf(parts)
+		n.SetElements(parts)
 		return &n
 	}
 	object := value.NewObject(len(parts))

@@ -103,26 +103,11 @@ func rewrite(n *value.Node, key func(string) string, leaf func(*value.Node) *val
 	if children == nil {
 		return n
 	}
-	return withChildren(n, children)
-}
-
-// withChildren returns a copy of a list or an object that has other parts.
-func withChildren(n *value.Node, children []*value.Node) *value.Node {
 	changed := *n
-	if n.Is(value.ListKind) {
-		changed.Value, changed.Children = value.ValuesOf(children), children
-		return &changed
-	}
-	object := value.NewObject(len(children))
-	changed.Value, changed.Children = object, nil
-	for _, child := range children {
-		// Two keys may have become one. The last wins, as it would in the filled text.
-		if i := object.Index(child.Key); i >= 0 {
-			changed.Children[i] = child
-		} else {
-			changed.Children = append(changed.Children, child)
-		}
-		object.Set(child.Key, child.Value)
+	if kind == value.ListKind {
+		changed.SetElements(children)
+	} else {
+		changed.SetMembers(children) // two keys may have become one, as they would in the filled text
 	}
 	return &changed
 }

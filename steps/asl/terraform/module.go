@@ -6,6 +6,7 @@ import (
 
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -84,12 +85,7 @@ func (m *module) node(e lang.Expr) *value.Node {
 		}
 		n.Value = value.String(text.String())
 	case *lang.List:
-		list := value.List{}
-		for _, item := range followed.Items {
-			n.Children = append(n.Children, m.node(item))
-			list = append(list, n.Children[len(list)].Value)
-		}
-		n.Value = list
+		n.SetElements(seq.Map(followed.Items, m.node))
 	case *lang.Object:
 		var members []*value.Node
 		for _, item := range followed.Items {
@@ -97,7 +93,7 @@ func (m *module) node(e lang.Expr) *value.Node {
 			member.Key, member.KeySpan = value.Plain(m.node(item.Key).Value), item.Key.Where().Span
 			members = append(members, member)
 		}
-		gather(n, members)
+		n.SetMembers(members)
 	case *lang.Call:
 		if followed.Name == "merge" {
 			m.merge(n, followed.Args)
@@ -112,20 +108,6 @@ func (m *module) node(e lang.Expr) *value.Node {
 	return n
 }
 
-// gather makes n the object of some members, where the last of a key wins.
-func gather(n *value.Node, members []*value.Node) {
-	object := value.NewObject(len(members))
-	for _, member := range members {
-		if i := object.Index(member.Key); i >= 0 {
-			n.Children[i] = member
-		} else {
-			n.Children = append(n.Children, member)
-		}
-		object.Set(member.Key, member.Value)
-	}
-	n.Value = object
-}
-
 // merge leaves n without a value unless every part is an object.
 func (m *module) merge(n *value.Node, parts []lang.Expr) {
 	var members []*value.Node
@@ -136,7 +118,7 @@ func (m *module) merge(n *value.Node, parts []lang.Expr) {
 		}
 		members = append(members, object.Children...)
 	}
-	gather(n, members)
+	n.SetMembers(members)
 }
 
 // known returns the value of e, or nil if any part of it is not known.

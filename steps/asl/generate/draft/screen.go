@@ -2,13 +2,13 @@ package draft
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"cliplan/eval/fn"
 	"cliplan/eval/match"
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 )
 
 // A permit lists what one type of block may hold. Anything else is refused, so
@@ -36,7 +36,7 @@ func isAllowedFunction(name string) bool {
 	if name == "snapshot" || name == "conforming" { // these can name files
 		return false
 	}
-	return isMatcher(name) || slices.Contains(strings.Fields(pureFunctions), name)
+	return isMatcher(name) || phrase.Among(pureFunctions, name)
 }
 
 func isMatcher(name string) bool {
@@ -70,13 +70,13 @@ const rule lang.Rule = "draft"
 func screen(b *lang.Block, typ string) (diags hcl.Diagnostics) {
 	p := permitFor(typ)
 	for _, s := range b.Settings {
-		if p.settings != "*" && !slices.Contains(strings.Fields(p.settings), s.Name) {
+		if p.settings != "*" && !phrase.Among(p.settings, s.Name) {
 			diags = append(diags, lang.Errorf(s.Range(), rule, "a draft may not set %s here", s.Name))
 		}
 		diags = append(diags, screenExpr(s.Expr, []string{"call", "each", "self", lang.SplatName})...)
 	}
 	for _, inner := range b.Blocks {
-		if !slices.Contains(strings.Fields(p.blocks), inner.Type) {
+		if !phrase.Among(p.blocks, inner.Type) {
 			diags = append(diags, lang.Errorf(inner.Range(), rule, "a draft may hold only cases, mocks and expectations, and no %s block here", inner.Type))
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
@@ -150,10 +151,10 @@ func (s shape) allows(path value.Path, v value.Value) bool {
 	switch usual := get(s.value(), path[0]); {
 	case path[0].Index >= 0:
 		return s.allows(nil, value.List{})
-	case slices.Contains(strings.Fields(s.open), key):
+	case phrase.Among(s.open, key):
 		return true
 	case usual == nil:
-		return s.more == "" || slices.Contains(strings.Fields(s.more), key)
+		return s.more == "" || phrase.Among(s.more, key)
 	case v == nil:
 		return true
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/syntax"
 )
@@ -149,7 +150,7 @@ func (l *linter) elements(list ast.Node) (uses []ast.Node, pattern ast.Node) {
 		return l.occurrences(index), nil
 	}
 	switch name, call := l.methodOn(list); {
-	case among("map flatMap forEach filter some every find findIndex", name):
+	case phrase.Among("map flatMap forEach filter some every find findIndex", name):
 		return l.received(argument(call, 0))
 	case name == "reduce":
 		if parameters := syntax.Parameters(argument(call, 0)); parameters != nil && len(parameters.List) > 1 {

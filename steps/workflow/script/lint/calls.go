@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja/ast"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/steps/workflow/script/syntax"
 )
 
@@ -16,7 +17,7 @@ func (l *linter) noList(e ast.Expression) bool {
 	case *ast.ObjectLiteral, *ast.StringLiteral, *ast.NumberLiteral:
 		return true
 	case *ast.NewExpression:
-		return among("Set Map", l.global(e.Callee))
+		return phrase.Among("Set Map", l.global(e.Callee))
 	}
 	return syntax.IsFunction(l.origin(e)) || l.promise(e)
 }
@@ -120,9 +121,9 @@ func (l *linter) budgetUse() {
 			l.errorf(use, rule, "budget is not a number; use budget.total, budget.spent() or budget.remaining()")
 		case name == "total" && l.callOf(access) != nil:
 			l.errorf(access, rule, "budget.total is a number or null, not a function; drop the parentheses")
-		case among("spent remaining", name) && l.asNumber(access):
+		case phrase.Among("spent remaining", name) && l.asNumber(access):
 			l.errorf(access, rule, "budget.%s is a function, used here as a number; write budget.%[1]s()", name)
-		case name != "" && !among("total spent remaining", name):
+		case name != "" && !phrase.Among("total spent remaining", name):
 			l.warnf(access, rule, "budget has no %s%s", name, lang.Suggest(name, []string{"total", "spent", "remaining"}))
 		}
 	}
@@ -135,7 +136,7 @@ func (l *linter) asNumber(n ast.Node) bool {
 	}
 	switch parent := l.Parent(n).(type) {
 	case *ast.BinaryExpression:
-		return among("+ - * / % < > <= >=", parent.Operator.String()) || parent.Comparison && is[*ast.NumberLiteral](parent.Right)
+		return phrase.Among("+ - * / % < > <= >=", parent.Operator.String()) || parent.Comparison && is[*ast.NumberLiteral](parent.Right)
 	case *ast.TemplateLiteral:
 		return parent.Tag == nil
 	}

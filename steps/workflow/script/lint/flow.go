@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/syntax"
 )
@@ -53,7 +54,7 @@ func (l *linter) countsRounds(loop ast.Node) bool {
 	return syntax.Any(loop, func(n ast.Node) bool {
 		counter := l.variable(syntax.Assigned(n))
 		assignment, _ := n.(*ast.AssignExpression)
-		if counter == nil || assignment != nil && !among("+ -", assignment.Operator.String()) || l.conditional(n, loop) {
+		if counter == nil || assignment != nil && !phrase.Among("+ -", assignment.Operator.String()) || l.conditional(n, loop) {
 			return false
 		}
 		return slices.ContainsFunc(usesOf(counter), func(use ast.Node) bool {
@@ -61,7 +62,7 @@ func (l *linter) countsRounds(loop ast.Node) bool {
 				use = l.Parent(use)
 			}
 			comparison, ok := l.Parent(use).(*ast.BinaryExpression)
-			return inside(use) && (ok && among("< <= > >=", comparison.Operator.String()) || l.tested(use))
+			return inside(use) && (ok && phrase.Among("< <= > >=", comparison.Operator.String()) || l.tested(use))
 		})
 	})
 }
@@ -86,10 +87,10 @@ func (l *linter) consumesList(loop, test ast.Node) bool {
 		calls := func(methods string) bool {
 			return syntax.Any(loop, func(n ast.Node) bool {
 				object, name, _ := method(n)
-				return l.variable(object) == l.variable(list) && among(methods, name)
+				return l.variable(object) == l.variable(list) && phrase.Among(methods, name)
 			})
 		}
-		return among("length size", name) && l.variable(list) != nil && calls("shift pop splice delete") && !calls("push unshift add")
+		return phrase.Among("length size", name) && l.variable(list) != nil && calls("shift pop splice delete") && !calls("push unshift add")
 	})
 }
 
@@ -97,7 +98,7 @@ func (l *linter) consumesList(loop, test ast.Node) bool {
 func (l *linter) unboundedFanOuts() {
 	for _, call := range l.fanOuts() {
 		list := l.origin(argument(call, 0))
-		for object, name, _ := method(list); among("map filter", name); object, name, _ = method(list) {
+		for object, name, _ := method(list); phrase.Among("map filter", name); object, name, _ = method(list) {
 			list = l.origin(object)
 		}
 		if fallback, ok := list.(*ast.BinaryExpression); ok {
@@ -153,7 +154,7 @@ func (l *linter) finishOrder() {
 		target, name, _ := method(n)
 		if assignment, ok := n.(*ast.AssignExpression); ok && assignment.Operator.String() == "+" {
 			target = assignment.Left
-		} else if !among("push unshift", name) {
+		} else if !phrase.Among("push unshift", name) {
 			continue
 		}
 		shared := l.variable(target)
@@ -183,7 +184,7 @@ func (l *linter) inPrompt(use *ast.Identifier) bool { return l.inPromptWithin(us
 // inPromptWithin reports whether a variable goes into a prompt, by way of so many others at most.
 func (l *linter) inPromptWithin(use *ast.Identifier, others int) bool {
 	access, _ := l.read(use)
-	if _, name := member(access); among("length push unshift", name) {
+	if _, name := member(access); phrase.Among("length push unshift", name) {
 		return false
 	}
 	for parent, child := range l.Ancestors(use) {
@@ -198,5 +199,5 @@ func (l *linter) inPromptWithin(use *ast.Identifier, others int) bool {
 
 func (l *linter) sorts(n ast.Node) bool {
 	_, name, _ := method(n)
-	return among("sort toSorted", name)
+	return phrase.Among("sort toSorted", name)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dop251/goja/token"
 
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/steps/workflow/script/syntax"
 )
 
@@ -213,7 +214,7 @@ func (l *linter) replaced(e ast.Expression) bool {
 func (l *linter) prototypes() {
 	for _, n := range l.Nodes {
 		object, _ := member(syntax.Assigned(n))
-		if owner, ok := strings.CutSuffix(l.static(object), ".prototype"); ok && among(builtins, owner) {
+		if owner, ok := strings.CutSuffix(l.static(object), ".prototype"); ok && phrase.Among(builtins, owner) {
 			l.warnf(syntax.Assigned(n), "workflow/prototype", "the runtime is reported to freeze %s.prototype; write a plain function", owner)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/phrase"
 	"cliplan/steps/workflow/script/syntax"
 )
 
@@ -43,7 +44,7 @@ func (l *linter) looksForNull(list ast.Node, elements []ast.Node) bool {
 	}
 	tests := l.global(argument(call, 0)) == "Boolean" || len(elements) > 0 && l.checked(elements[0])
 	_, judges := l.dropsNull(argument(call, 0))
-	return among("includes indexOf", name) || among("some every find findIndex", name) && tests ||
+	return phrase.Among("includes indexOf", name) || phrase.Among("some every find findIndex", name) && tests ||
 		name == "filter" && tests && !judges && slices.ContainsFunc(l.occurrences(call), l.compared)
 }
 

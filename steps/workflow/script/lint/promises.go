@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 )
 
@@ -14,7 +15,7 @@ func (l *linter) promise(e ast.Expression) bool { return l.promiseWithin(e, 3) }
 
 func (l *linter) promiseWithin(e ast.Expression, calls int) bool {
 	e = l.origin(e)
-	for object, name, _ := method(e); among("then catch finally", name); object, name, _ = method(e) {
+	for object, name, _ := method(e); phrase.Among("then catch finally", name); object, name, _ = method(e) {
 		e = object
 	}
 	call, ok := e.(*ast.CallExpression)
@@ -24,7 +25,7 @@ func (l *linter) promiseWithin(e ast.Expression, calls int) bool {
 // givesPromise reports whether calling function certainly does, looking through so many calls.
 func (l *linter) givesPromise(function ast.Expression, calls int) bool {
 	function = l.origin(function)
-	if among("agent parallel pipeline workflow", l.global(function)) || isAsync(function) {
+	if phrase.Among("agent parallel pipeline workflow", l.global(function)) || isAsync(function) {
 		return true
 	}
 	results := l.results(function)
@@ -58,7 +59,7 @@ func (l *linter) notAwaited() {
 func (l *linter) misusesPromise(n ast.Node) bool {
 	access, _ := l.read(n)
 	_, name := member(access)
-	return is[*ast.ExpressionStatement](l.Parent(n)) || is[*ast.IfStatement](l.Parent(n)) || l.inResult(n) || access != nil && !among("then catch finally", name) || l.asText(n) ||
+	return is[*ast.ExpressionStatement](l.Parent(n)) || is[*ast.IfStatement](l.Parent(n)) || l.inResult(n) || access != nil && !phrase.Among("then catch finally", name) || l.asText(n) ||
 		l.passedTo(n) != nil && l.callsStatic(l.passedTo(n)) == "JSON.stringify"
 }
 

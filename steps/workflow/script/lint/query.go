@@ -2,23 +2,14 @@ package lint
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/syntax"
 )
-
-func among(words, word string) bool {
-	for w := range strings.FieldsSeq(words) {
-		if w == word {
-			return true
-		}
-	}
-	return false
-}
 
 func is[T ast.Node](n ast.Node) bool { _, ok := n.(T); return ok }
 
@@ -240,7 +231,7 @@ func (l *linter) caught(n ast.Node) bool {
 func (l *linter) concurrent(n ast.Node) bool {
 	inFunction := false
 	for parent := range l.Ancestors(n) {
-		if inFunction = inFunction || syntax.IsFunction(parent); inFunction && among("parallel pipeline", l.called(parent)) {
+		if inFunction = inFunction || syntax.IsFunction(parent); inFunction && phrase.Among("parallel pipeline", l.called(parent)) {
 			return true
 		}
 	}
@@ -297,10 +288,10 @@ func (l *linter) mayChange(use ast.Node) bool {
 		use = access
 	}
 	if _, name := member(use); l.callOf(use) != nil {
-		return !among("map filter join includes indexOf slice concat some every find", name)
+		return !phrase.Among("map filter join includes indexOf slice concat some every find", name)
 	}
 	if call := l.passedTo(use); call != nil {
-		return l.called(call) != "agent" && !among("JSON.stringify Object.keys Object.freeze", l.callsStatic(call))
+		return l.called(call) != "agent" && !phrase.Among("JSON.stringify Object.keys Object.freeze", l.callsStatic(call))
 	}
 	switch l.Parent(use).(type) {
 	case *ast.PropertyKeyed, *ast.PropertyShort, *ast.SpreadElement, *ast.TemplateLiteral:

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script"
 	"cliplan/steps/workflow/script/syntax"
@@ -142,12 +143,12 @@ func (f follower) access(access ast.Node, s *shape) {
 	case call == nil && name != "" && name != "length":
 		f.follow(access, s.field(name))
 	case call == nil:
-	case among("map flatMap forEach filter find some every join", name):
+	case phrase.Among("map flatMap forEach filter find some every join", name):
 		f.callback(argument(call, 0), 0, s.elements())
 		if name == "filter" {
 			f.follow(call, s)
 		}
-	case among("slice trim", name):
+	case phrase.Among("slice trim", name):
 		f.follow(call, s)
 	}
 }
@@ -210,7 +211,7 @@ func (f follower) passed(call *ast.CallExpression, n ast.Node, s *shape) {
 		f.follow(call, s)
 	case static == "Array.isArray":
 		s.elements()
-	case f.called(call) == "Number" || among("Number.isInteger Number.isFinite Math.min Math.max", static):
+	case f.called(call) == "Number" || phrase.Among("Number.isInteger Number.isFinite Math.min Math.max", static):
 		s.sample = value.Int(2)
 	case f.called(call) == "pipeline" && argument(call, 0) == n:
 		f.callback(argument(call, 1), 0, s.elements())

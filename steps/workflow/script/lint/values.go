@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 
+	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script/syntax"
@@ -70,7 +71,7 @@ func (l *linter) isObject(e ast.Expression) bool {
 
 func (l *linter) isList(e ast.Expression) bool {
 	awaited, ok := l.origin(e).(*ast.AwaitExpression)
-	return is[*ast.ArrayLiteral](l.origin(e)) || ok && among("parallel pipeline", l.called(awaited.Argument))
+	return is[*ast.ArrayLiteral](l.origin(e)) || ok && phrase.Among("parallel pipeline", l.called(awaited.Argument))
 }
 
 func (l *linter) objectsAsText() {
@@ -95,7 +96,7 @@ func (l *linter) lostCollections() {
 	check = func(e ast.Expression, depth int) {
 		switch origin := l.origin(e).(type) {
 		case *ast.NewExpression:
-			if name := l.global(origin.Callee); among("Map Set", name) {
+			if name := l.global(origin.Callee); phrase.Among("Map Set", name) {
 				l.warnf(e, "workflow/lost-collection", "a %s arrives empty once it is returned to the runtime; spread it into an array, or use Object.fromEntries", name)
 			}
 		case *ast.ObjectLiteral:
@@ -155,7 +156,7 @@ func (l *linter) instanceofError() {
 }
 
 func (l *linter) runsAgents(n ast.Node) bool {
-	return l.reaches(n, func(n ast.Node) bool { return among("agent parallel pipeline workflow", l.called(n)) })
+	return l.reaches(n, func(n ast.Node) bool { return phrase.Among("agent parallel pipeline workflow", l.called(n)) })
 }
 
 // reaches reports whether test holds for a node in n, or in a function that n names.

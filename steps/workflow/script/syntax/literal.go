@@ -83,7 +83,7 @@ func (t *Tree) list(node *value.Node, e *ast.ArrayLiteral, other func(ast.Expres
 			node.Children = append(node.Children, t.Literal(element, other))
 		}
 	}
-	node.Value = value.ValuesOf(node.Children)
+	node.SetElements(node.Children)
 	return nil
 }
 
