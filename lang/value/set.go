@@ -3,6 +3,7 @@ package value
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 )
 
 // A Set holds values that differ by Equal, filed by a hash that equal values share.
@@ -36,6 +37,8 @@ func (s Set) hash(v Value) (h uint64) {
 	case Number:
 		if n, whole := v.Int(); whole {
 			return maphash.Comparable(s.seed, n)
+		} else if v.isItsFloat() {
+			return maphash.Comparable(s.seed, v.f)
 		}
 		return maphash.String(s.seed, v.Rat().String()) // long ids can share their nearest float64
 	case Bool:
@@ -50,6 +53,12 @@ func (s Set) hash(v Value) (h uint64) {
 		}
 	}
 	return h + uint64(v.Kind())
+}
+
+// isItsFloat reports whether n equals the shortest spelling of its float64. Any
+// decimal of 15 digits does, and most others are that very spelling.
+func (n Number) isItsFloat() bool {
+	return len(n.text) < 16 && !strings.ContainsAny(n.text, "eE") || n.text == Float(n.f).String() || n.Cmp(Float(n.f)) == 0
 }
 
 // Contains reports whether an element equals v.
