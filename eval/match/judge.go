@@ -59,7 +59,7 @@ func Holds(want, got value.Value) bool { return judge{}.match(want, got) == yes 
 // Differs reports whether not(want) would hold. Where that fails because want does
 // not apply to got, the error says so, without quoting either.
 func Differs(want, got value.Value) (bool, error) {
-	o := judge{thorough: true}.match(want, got)
+	o := judge{thorough: true, negated: true}.match(want, got)
 	if o == unfit {
 		return false, errors.New("a key that is named is missing, or a matcher does not apply to the value's type")
 	}
@@ -77,6 +77,7 @@ type judge struct {
 	path, trail value.Path
 	loose       bool // inside subset(): objects may have more keys
 	thorough    bool // the caller tells no from unfit, so a first no does not settle it
+	negated     bool // inside not()
 	pinned      bool // the expected value has no source to lead the trail into
 }
 
@@ -154,10 +155,15 @@ func (j judge) object(want, got *value.Object) outcome {
 			found++
 		}
 		var o outcome
-		if g == nil && j.log != nil && !Holds(m.Value, nil) {
-			o = at.missingKey(m, want, got)
-		} else {
+		switch {
+		case g != nil || Holds(m.Value, nil):
 			o = at.match(m.Value, g)
+		case j.negated && !j.loose: // all the keys are given, so an object with others is another object
+			o = no
+		case j.log == nil:
+			o = at.match(m.Value, nil)
+		default:
+			o = at.missingKey(m, want, got)
 		}
 		if worst = max(worst, o); j.settled(worst) {
 			return worst

@@ -16,7 +16,7 @@ import (
 func logicRules() []rule {
 	return []rule{{
 		name: "not", params: expectation("expected"), applies: anyKind, logical: true, searches: true,
-		doc:     "The value does not match. It still fails if the value, or a key that is named, is missing, is of a type that the matcher does not apply to, or cannot be decoded.",
+		doc:     "The value does not match. It still fails if the value, or a key that a subset() names, is missing, is of a type that the matcher does not apply to, or cannot be decoded.",
 		example: `not(0)`,
 		build: func(m *matcher, c *fn.Call) error {
 			if called(m.args[0], "containing") != nil || containsSeveral(m.args[0]) {
@@ -101,7 +101,7 @@ func secondScalar(values []value.Value) int {
 
 func testNot(j judge, m *matcher, got value.Value) outcome {
 	inner := j.quiet()
-	inner.thorough = true
+	inner.thorough, inner.negated = true, true
 	switch inner.match(m.args[0], got) {
 	case no:
 		return j.agree()
@@ -110,6 +110,7 @@ func testNot(j judge, m *matcher, got value.Value) outcome {
 			return "expected anything but " + p.expected(m.args[0]) + ", got " + p.describe(got)
 		})
 	}
+	j.negated = true
 	return j.fail(unfit, m, got, func(printer) string { return "not() cannot tell: " + j.firstReason(m.args[0], got) })
 }
 

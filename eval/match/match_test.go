@@ -21,7 +21,11 @@ func TestVerdicts(t *testing.T) {
 		{`null`, `[null]`, `[0, "", false]`, `[missing]`},
 		{`"3s"`, `["3s", ms(3000)]`, `["3000ms", ms(3001)]`, `[]`},
 		{`"\u00e9"`, `["\u00e9"]`, `["e\u0301"]`, `[]`},
-		{`{a = 1, b = 2}`, `[{b = 2, a = 1}]`, `[{a = 1, b = 2, c = 3}, {a = 2, b = 2}, 1]`, `[{a = 1}]`},
+		{`{a = 1, b = 2}`, `[{b = 2, a = 1}]`, `[{a = 1, b = 2, c = 3}, {a = 2, b = 2}, 1, {a = 1}, {c = 1}, {}]`, `[missing]`},
+		{`exactly({b = [{c = matching("x")}]})`, `[{b = [{c = "x"}]}]`, `[{a = 1}, {b = [{d = "x"}]}]`, `[{b = [{c = 1}]}]`},
+		{`{a = subset({b = 1})}`, `[{a = {b = 1, c = 2}}]`, `[{z = 1}]`, `[{a = {c = 1}}]`},
+		{`subset({a = exactly({b = 1})})`, `[{a = {b = 1}}]`, `[{a = {c = 1}}]`, `[{z = {b = 1}}]`},
+		{`one_of({a = 1}, {b = 1})`, `[{b = 1}]`, `[{a = 2}, {c = 1}]`, `[]`},
 		{`{a = 1, b = absent()}`, `[{a = 1}]`, `[{a = 1, b = null}, {a = 1, c = 2}]`, `[]`},
 		{`[1, anything()]`, `[[1, null]]`, `[[1], [2, 2], [1, 2, 3]]`, `[]`},
 		{`subset({a = 1, b = [{c = 2}]})`, `[{a = 1, b = [{c = 2, d = 3}], e = 4}]`, `[{a = 2, b = [{c = 2}]}, {a = 1, b = []}]`, `[{a = 2}, {a = 2, b = [{}]}, "{}", null, missing]`},
@@ -73,6 +77,7 @@ func TestVerdicts(t *testing.T) {
 		{`lacking(one_of("a", "b"))`, `["c", ["c"]]`, `["xa", ["xb"]]`, `[]`},
 		{`all_of(containing(one_of("a", "b")))`, `["xa", ["b"]]`, `["c", ["xa"]]`, `[]`},
 		{`lacking({a = 1})`, `[[{a = 2, b = 2}]]`, `[[{a = 1}]]`, `[[{a = 1, b = 2}]]`},
+		{`lacking({level = "error"})`, `[[{level = "info"}]]`, `[[{level = "error"}]]`, `[[{lvl = "error"}]]`},
 		{`lacking(exactly({a = 1}))`, `[[{a = 1, b = 2}]]`, `[[{a = 1}]]`, `[]`},
 		{`lacking("token", "12")`, `[[{a = 1}], [{id = 12}], ["a", 12]]`, `[[{my_token = 1}]]`, `[]`},
 		{`lacking(matching("^err"))`, `["an err\nok"]`, `["err\nok"]`, `["ok\nerr", ["ok\nerr"]]`},
@@ -82,7 +87,7 @@ func TestVerdicts(t *testing.T) {
 		{`as_lines(["a", ""])`, `["a\n\n", "a\r\n\r\n"]`, `["a\n", "a\n\r"]`, `[["a", ""]]`},
 		{`as_lines(every(matching("a")))`, `["a"]`, `["\n"]`, `[""]`},
 		{`as_sha256("E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855")`, `[""]`, `["\n"]`, `[null]`},
-		{`as_shape({a = ["string", "null"]})`, `[{a = [null, "x", "y"]}, "{\"a\": [\"x\", null]}"]`, `[{a = ["x"]}, {a = []}, "x"]`, `[{}]`},
+		{`as_shape({a = ["string", "null"]})`, `[{a = [null, "x", "y"]}, "{\"a\": [\"x\", null]}"]`, `[{a = ["x"]}, {a = []}, "x", {}]`, `[]`},
 	} {
 		want := must(t, row.want)
 		negation := wrap(t, "not", want)
