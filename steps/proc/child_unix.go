@@ -61,6 +61,11 @@ func (ch *child) openTerminal(*Command) (theirs []uintptr, handedOver func(), er
 	ch.input = os.NewFile(uintptr(fd), "terminal")
 	ch.outputs = []*os.File{ch.input}
 	end := terminal.Fd()
+	// Linux hands over each line by itself if it has to add a CR, which collect would only take out again.
+	if modes, err := unix.IoctlGetTermios(int(end), getTermios); err == nil {
+		modes.Oflag &^= unix.ONLCR
+		unix.IoctlSetTermios(int(end), setTermios, modes)
+	}
 	return []uintptr{end, end, end}, func() { terminal.Close() }, nil
 }
 

@@ -179,6 +179,7 @@ func TestDialogue(t *testing.T) {
 		{name: "pipes", script: prompts, sends: answers, stdout: "name? name? x+y\n"},
 		{name: "terminal", script: prompts, terminal: true, sends: answers, stdout: "name? x\nname? y\nx+y\n"},
 		{name: "is a terminal", script: "test -t 0 -a -t 1 && stty size >&2", terminal: true, stdout: "24 80\n"},
+		{name: "no CR to add, which is slow", script: "stty -a | grep -c -e -onlcr; stty onlcr; echo a", terminal: true, stdout: "1\na\n"},
 		{name: "typed input ends", script: "cat >/dev/null", stdin: "a\n", terminal: true, stdout: "a\n"},
 		{name: "ctrl-c", script: "trap 'exit 7' INT; stty -echo; echo up; read a", terminal: true, sends: []Send{{After: "up\n", Text: "\x03"}}, stdout: "up\n", exit: 7},
 		{name: "signal", script: "echo up >&2; read a", sends: []Send{{After: "up", Signal: Terminate}}, exit: 143},
