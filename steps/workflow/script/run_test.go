@@ -201,6 +201,7 @@ func TestHalts(t *testing.T) {
 		{"hog", "const a = []\nfor (;;) a.push('x'.repeat(1e5) + a.length)", "script_memory=1MiB", "script_memory limit", 3},
 		{"hog of small things", "globalThis.a = null\nfor (;;) a = { a }", "script_memory=1MiB", "script_memory limit", 3},
 		{"hog of arguments", "const f = (() => f()).bind(null, ...Array(1000))\nf()", "script_memory=1MiB", "script_memory limit", 2},
+		{"hog of nested binds", "let f = () => 1; for (let i = 0; i < 150; i++) f = f.bind(null); f(...Array(1000))", "script_memory=1MiB", "script_memory limit", 2},
 		{"caught hog", "try { 'x'.repeat(1e8) } catch {}", "script_memory=1MiB", "script_memory limit", 2},
 		{"swallowed hog", "await parallel([() => 'x'.repeat(1e8)])", "script_memory=1MiB", "script_memory limit", 2},
 		{"endless log", "for (;;) log('a')", "script_memory=1MiB", "script_memory limit", 2},

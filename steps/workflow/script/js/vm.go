@@ -44,6 +44,9 @@ type VM struct {
 	host             Host
 	most             int64
 	ready, marked    image
+
+	callBound      classCall // the engine's own way to call a bound function
+	boundArguments int64     // bytes that such calls under way have copied
 }
 
 // A Program says how to set an engine up. Engines are kept for reuse by its address.
@@ -168,6 +171,8 @@ func (vm *VM) boot(newContext func(*libc.TLS, uintptr) uintptr) {
 	lib.XJS_SetGCThreshold(vm.tls, vm.runtime, 2<<20) // most runs end before the first collection
 	lib.XJS_SetInterruptHandler(vm.tls, vm.runtime, pointerTo(onInterrupt), 0)
 	lib.XJS_SetHostPromiseRejectionTracker(vm.tls, vm.runtime, pointerTo(onRejection), 0)
+	bound := at[lib.TJSClass](at[lib.TJSRuntime](vm.runtime).Fclass_array + lib.EJS_CLASS_BOUND_FUNCTION*unsafe.Sizeof(lib.TJSClass{}))
+	vm.callBound, bound.Fcall = *(*classCall)(unsafe.Pointer(&bound.Fcall)), pointerTo(onBoundCall)
 	vm.context = newContext(vm.tls, vm.runtime)
 }
 
@@ -229,19 +234,35 @@ func onInterrupt(tls *libc.TLS, _, _ uintptr) int32 {
 	vm := engineOf(tls)
 	at[lib.TJSContext](vm.context).Finterrupt_counter = checkEvery
 	vm.check()
-	if tls.StackSlots() > checkEvery && vm.size+vm.stackedArguments() > vm.most {
+	if tls.StackSlots() > checkEvery && vm.size+vm.boundArguments+vm.stackedArguments() > vm.most {
 		vm.Stop(ErrMemory)
 	}
 	return 0
 }
 
 // stackedArguments returns the bytes of the arguments of all calls under way. The
-// engine keeps those outside the heap, and a bound function copies its own for each call.
+// engine keeps those outside the heap.
 func (vm *VM) stackedArguments() (bytes int64) {
 	for frame := at[lib.TJSRuntime](vm.runtime).Fcurrent_stack_frame; frame != 0; frame = at[lib.TJSStackFrame](frame).Fprev_frame {
 		bytes += int64(at[lib.TJSStackFrame](frame).Farg_count) * int64(unsafe.Sizeof(Value{}))
 	}
 	return bytes
+}
+
+type classCall = func(tls *libc.TLS, context uintptr, function, this lib.TJSValue, count int32, args uintptr, flags int32) lib.TJSValue
+
+// onBoundCall counts the arguments that a bound function copies, outside the heap and without a frame.
+func onBoundCall(tls *libc.TLS, context uintptr, function, this lib.TJSValue, count int32, args uintptr, flags int32) lib.TJSValue {
+	vm := engineOf(tls)
+	object := at[lib.TJSObject](*(*uintptr)(unsafe.Pointer(&function)))
+	own := at[lib.TJSBoundFunction](*(*uintptr)(unsafe.Pointer(&object.Fu))).Fargc
+	bytes := int64(own+count) * int64(unsafe.Sizeof(Value{}))
+	vm.boundArguments += bytes
+	defer func() { vm.boundArguments -= bytes }()
+	if vm.size+vm.boundArguments > vm.most {
+		vm.Stop(ErrMemory)
+	}
+	return vm.callBound(tls, context, function, this, count, args, flags)
 }
 
 func (vm *VM) check() {
