@@ -10,17 +10,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const region = 127 << 20 // stacks come in powers of two
-
 // useHugePages leaves the heap a free region that the kernel will fill
 // 2 MB at a time. Page faults are otherwise a fifth of a run that allocates much.
 //
 // Go drops such advice when it extends the heap, so the region must be mapped first and
 // then freed. An object is freed only by a collection, but a goroutine's stack is freed
 // when it ends: so this is to be run as a goroutine, and has a frame as large as the region.
-func useHugePages() {
+func useHugePages[Region any]() {
 	if !limited() {
-		adviseFrame(nil)
+		adviseFrame[Region](nil)
 	}
 }
 
@@ -33,10 +31,11 @@ func limited() bool {
 }
 
 //go:noinline
-func adviseFrame(never func() [region]byte) {
+func adviseFrame[Region any](never func() Region) {
 	var top byte
-	start := (uintptr(unsafe.Pointer(&top)) - region) &^ uintptr(os.Getpagesize()-1)
-	unix.RawSyscall(unix.SYS_MADVISE, start, region, unix.MADV_HUGEPAGE)
+	size := unsafe.Sizeof(never())
+	start := (uintptr(unsafe.Pointer(&top)) - size) &^ uintptr(os.Getpagesize()-1)
+	unix.RawSyscall(unix.SYS_MADVISE, start, size, unix.MADV_HUGEPAGE)
 	if never != nil {
 		never() // the place for its result is the frame, which is therefore never touched
 	}

@@ -17,7 +17,7 @@ func TestObjectsComeToLieInTheAdvisedRegion(t *testing.T) {
 		t.Skip("the kernel has no huge pages, or memory is limited")
 	}
 	running := runtime.NumGoroutine()
-	go useHugePages()
+	go useHugePages[firstRegion]()
 	for runtime.NumGoroutine() > running {
 		time.Sleep(time.Millisecond)
 	}
