@@ -9,12 +9,13 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/eval"
+	"cliplan/lang/property"
 )
 
 // Reading many results through a local ends as reading them in place does, for readers
 // in another step, beside the results, and in a later run of the same case.
 func TestALocalOfManyResultsChangesNoOutcome(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		const plan = `
 toy "a" {
   case "many" {
@@ -51,7 +52,7 @@ locals {
 }
 
 func TestASharedDependsOnChangesNoOutcome(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := fmt.Sprintf(`
 toy "a" {
   for_each = range(20)

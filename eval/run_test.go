@@ -20,6 +20,7 @@ import (
 	"cliplan/eval/mask"
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -210,7 +211,7 @@ func anyPlan(t *rapid.T) (text string, edges [][2]string) {
 }
 
 func TestSchedulingChangesNoVerdict(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, edges := anyPlan(t)
 		j := &journal{}
 		serial := outcomes(t, &journal{}, text, eval.Options{Jobs: 1}, eval.Filter{})
@@ -235,7 +236,7 @@ func TestSchedulingChangesNoVerdict(t *testing.T) {
 }
 
 func TestShardsCoverTheWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, _ := anyPlan(t)
 		total := rapid.IntRange(2, 4).Draw(t, "shards")
 		var joined []string

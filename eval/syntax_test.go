@@ -10,6 +10,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -71,7 +72,7 @@ func drawExpectation(t *rapid.T, depth int) (value.Value, spelling) {
 
 func TestSyntaxChangesNoVerdict(t *testing.T) {
 	seen := map[bool]bool{}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		got, want := drawExpectation(t, 3)
 		out := spellText(value.JSON(value.List{got}))
 		hcl := fmt.Sprintf("toy \"a\" {\nout=%s\n  expect {out=as_json(unordered([%s]))}\n}\n", out.hcl, want.hcl)

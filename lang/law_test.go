@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 // A spelling is one piece of a plan in both syntaxes.
@@ -83,7 +85,7 @@ func meaning(t *rapid.T, name, text string) string {
 }
 
 func TestGeneratedHCLAndYAMLAgree(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		plan := drawPlan(t)
 		if diff := cmp.Diff(meaning(t, "p.hcl", plan.hcl), meaning(t, "p.plan.yaml", plan.yaml)); diff != "" {
 			t.Fatalf("%s\n%s\n-HCL +YAML:\n%s", plan.hcl, plan.yaml, diff)
@@ -92,7 +94,7 @@ func TestGeneratedHCLAndYAMLAgree(t *testing.T) {
 }
 
 func TestFormattingChangesNoMeaningAndSettles(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := drawPlan(t).hcl
 		once, diags := Reformat(&Files{Dir: "/"}, "p.hcl", []byte(text))
 		if diff := cmp.Diff(meaning(t, "p.hcl", text), meaning(t, "p.hcl", string(once))); diff != "" || diags != nil {
@@ -127,7 +129,7 @@ func layout(text string, pieceSize int) string {
 }
 
 func TestPiecesParseAsTheWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := drawPlan(t).hcl
 		at := rapid.IntRange(0, len(text)).Draw(t, "at")
 		text = text[:at] + pick(author{t}, "", "", "", "\n", "{", "}", `"`, "=", "\ninput = 1\n", "\n\ufeff") + text[at:]

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -118,7 +119,7 @@ func exprValue(e Expr) value.Value {
 func TestPrintedDataIsReadBackExactly(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"$", "%", "{", "}", `"`, `\`, "\n", "\r", "\x00", " ", "e\u0301", "é", "😀", "~", "for", "a", "\u2028", "\ufeff", `\u0041`})
 	text := rapid.Map(rapid.SliceOfN(pieces, 0, 8), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		o := value.NewObject(0)
 		for _, key := range rapid.SliceOfN(text, 0, 6).Draw(t, "keys") {
 			n, _ := value.ParseNumber(rapid.StringMatching(`-?[1-9][0-9]{0,30}(\.[0-9]{1,30})?(e[0-9])?`).Draw(t, "number"))

@@ -9,6 +9,7 @@ import (
 
 	"cliplan/eval/fn"
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -31,7 +32,7 @@ func drawExpr(t *rapid.T, depth int) string {
 
 func TestRespellingChangesNoValue(t *testing.T) {
 	values := 0
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := drawExpr(t, 3)
 		e, diags := lang.ParseExpr(&lang.Source{Text: text})
 		if diags.HasErrors() {
@@ -79,7 +80,7 @@ func drawValue(t *rapid.T, depth int) value.Value {
 
 // Digits, bytes and the order of keys all survive.
 func TestAValueSurvivesEveryNotation(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		v := drawValue(t, 3)
 		file := &lang.Block{}
 		file.Set("v", lang.Place{}.Literal(v))

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -58,7 +59,7 @@ func TestGeneratedExpressions(t *testing.T) {
 		return strings.Join(parts, "")
 	}
 	input := parseJSON(t, orders)
-	rapid.Check(t, func(t *rapid.T) { checkAnyText(t, generate(t, 4), input) })
+	property.Check(t, func(t *rapid.T) { checkAnyText(t, generate(t, 4), input) })
 }
 
 func TestJSONEvaluatesToItself(t *testing.T) {
@@ -76,7 +77,7 @@ func TestJSONEvaluatesToItself(t *testing.T) {
 		}
 		return value.ObjectOf(value.M(rapid.String().Draw(t, "key"), generate(t, depth-1)))
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := value.JSON(generate(t, 4))
 		if got := outcome(evaluate(context.Background(), source, nil, Options{})); got != source {
 			t.Fatalf("%s gave %s", source, got)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/eval/mask"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -87,7 +88,7 @@ func checkTextDiff(t interface{ Fatalf(string, ...any) }, want, got string) {
 
 func TestTextDiffProperties(t *testing.T) {
 	text := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b\n", "\n", "\r\n", "\x00", "\xff", "é", "\xc3", " ", strings.Repeat("long ", 50), strings.Repeat("l\n", 70)}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		common := strings.Join(text.Draw(t, "common"), "")
 		checkTextDiff(t, common+strings.Join(text.Draw(t, "want"), ""), common+strings.Join(text.Draw(t, "got"), ""))
 	})

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -30,7 +31,7 @@ func TestPairingIsMaximal(t *testing.T) {
 	wants := must(t, `[0, 1, 2, anything(), between(0, 1), between(1, 3), one_of(0, 3), subset({a = 1}), subset({b = 1}), {a = 1, b = 1}, {a = anything(), b = 2},
 		between(null, 1), between(2, null), subset({a = between(1, 2)}), matching("^ab?c"), matching("(?i)AC"), matching("x|c"), containing("bc"), containing("1s"), subset({b = matching("(bc)+")})]`).(value.List)
 	gots := must(t, `[0, 1, 2, 3, {a = 1}, {a = 1, b = 1}, {a = 1, b = 2}, {b = 1}, "abc", "ac", "", ["bc"], [ms(1000)], {b = "bcbc"}]`).(value.List)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.SampledFrom([]int{3, 6, 9, 10}).Draw(t, "length")
 		want := rapid.SliceOfN(rapid.SampledFrom(wants), n-1, n+1).Draw(t, "want")
 		got := rapid.SliceOfN(rapid.SampledFrom(gots), n, n).Draw(t, "got")
@@ -76,7 +77,7 @@ func BenchmarkUnordered(b *testing.B) {
 func TestConsecutiveAgreesWithTryingEveryStart(t *testing.T) {
 	zero, one := value.Int(0), value.Int(1)
 	elements := rapid.SampledFrom(value.List{zero, one, must(t, "anything()"), must(t, "one_of(1, 2)")})
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		want := value.List(rapid.SliceOfN(elements, 1, 6).Draw(r, "want"))
 		got := value.List(rapid.SliceOf(rapid.SampledFrom(value.List{zero, one, value.Int(2)})).Draw(r, "got"))
 		found := false

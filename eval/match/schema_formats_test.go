@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -46,7 +47,7 @@ func TestFormats(t *testing.T) {
 
 func TestFormatsAgreeWithTheStandardLibrary(t *testing.T) {
 	isDate, isIPv6 := inFormat(t, "date"), inFormat(t, "ipv6")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		date := rapid.StringMatching(`[12][0-9][0-9][0248]-(02|0[0-9]|1[0-3])-(29|[0-3][0-9])`).Draw(t, "date")
 		if _, err := time.Parse(time.DateOnly, date); isDate(date) != (err == nil) {
 			t.Fatalf("%s: %v", date, err)

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 func TestDrawGraph(t *testing.T) {
@@ -25,7 +27,7 @@ func TestDrawGraph(t *testing.T) {
 }
 
 func TestLayoutJoinsEveryEdgeAndOverlapsNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		count := rapid.IntRange(1, 25).Draw(t, "nodes")
 		g, sizes, edges := &Graph{Start: "0"}, []size{}, 0
 		for i := range count {

@@ -15,6 +15,7 @@ import (
 
 	"cliplan/eval/report"
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -70,7 +71,7 @@ func TestReplacedInPlace(t *testing.T) {
 }
 
 func TestBareIDsCompareAsSets(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var sets [3][]string
 		var last, before *Record
 		for i := range sets {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 func anyValue(depth int) *rapid.Generator[Value] {
@@ -34,7 +36,7 @@ func anyValue(depth int) *rapid.Generator[Value] {
 }
 
 func TestAValueSurvivesARoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		v := anyValue(2).Draw(t, "value")
 		text := JSON(v)
 		if size := Size(v, 1<<30); size != len(text) {

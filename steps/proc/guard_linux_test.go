@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 func init() {
@@ -130,7 +132,7 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestSockaddrRoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		port := rapid.Uint16().Draw(t, "port")
 		raw, size := []byte{2, 0, byte(port >> 8), byte(port)}, 4
 		if rapid.Bool().Draw(t, "v6") {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -242,7 +243,7 @@ func TestRealTemplates(t *testing.T) {
 }
 
 func TestAlignFindsEveryLetter(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		decoded := rapid.StringOf(rapid.RuneFrom([]rune("nrtu\\\"' \n\té"))).Draw(t, "text")
 		source := value.JSON(value.String(decoded))
 		for i, at := range align(source, 0, decoded)[:len(decoded)] {

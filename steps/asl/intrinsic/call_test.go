@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/jsonpath"
 )
@@ -107,7 +108,7 @@ func TestCheckAndPaths(t *testing.T) {
 
 func TestEscapedTextSurvivesFormat(t *testing.T) {
 	escape := strings.NewReplacer(`\`, `\\`, `'`, `\'`, `{`, `\{`, `}`, `\}`).Replace
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune(`\'{}",) $aé`))).Draw(t, "text")
 		got, err := run(fmt.Sprintf("States.Format('%s{}', '%[1]s')", escape(text)))
 		if err != nil || got != value.String(text+text) {

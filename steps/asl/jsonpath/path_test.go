@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -154,7 +155,7 @@ func TestMultiplyingPathIsStopped(t *testing.T) {
 }
 
 func TestGetFindsWhatSetPut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := "$"
 		for _, key := range rapid.SliceOfN(rapid.String(), 1, 4).Draw(t, "keys") {
 			text += fmt.Sprintf("['%s']", strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(key))

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 const canary = "canary-7f3a9c1e"
@@ -120,7 +122,7 @@ func TestRulesAgreeWithRegexps(t *testing.T) {
 		"Bearer ", "bearer", "TOKEN", "token=", "passWord", "api", "_", "-", "key", ":", "=", `"`, "'", " ", "\n", ".",
 		"eyJ", "eyJabcdefgh.", "abcdefgh.", "abcdefgh", "x", "+", "+1", "0", "555", "01001", "(", ")", "é",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		if diff := differ(strings.Join(rapid.SliceOfN(parts, 100, 400).Draw(t, "parts"), "")); diff != "" {
 			t.Fatal(diff)
 		}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/eval/runs"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -142,7 +143,7 @@ func TestTroubleIsNeverClean(t *testing.T) {
 }
 
 func TestMovedFindingIsUnchanged(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"semgrep", "gitleaks", "actionlint"}).Draw(t, "tool")
 		by, edited := rapid.IntRange(1, 500).Draw(t, "lines"), rapid.Bool().Draw(t, "edited")
 		moved, source := samples[name], strings.Repeat("\r\n", by+1)+"\teval(x)"

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/eval"
+	"cliplan/lang/property"
 )
 
 func TestAssignments(t *testing.T) {
@@ -29,7 +30,7 @@ func TestAssignments(t *testing.T) {
 }
 
 func TestQuotedValuesStayText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := rapid.StringMatching("[ -~é\n]{0,20}").Draw(t, "value")
 		if set, err := assignments("cast.env", "A="+eval.Quote(want), nil); err != nil || set["A"] != want {
 			t.Fatalf("got %q, %v", set["A"], err)

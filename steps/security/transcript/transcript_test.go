@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -170,7 +171,7 @@ func TestToolChoice(t *testing.T) {
 }
 
 func TestEveryCallIsReadWithItsStatus(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOf(rapid.SampledFrom([]Status{OK, Errored, Denied, Unanswered})).Draw(t, "statuses")
 		var uses, endings []string
 		for id, status := range want {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/lang"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -90,7 +91,7 @@ func TestCountersChangeNothing(t *testing.T) {
 		"{ l: for (const k of [1]) { t(E); continue l } }", "for (const k in [1]) S", "try { S throw(E) } catch { S }", "try { throw`x` } catch (e) { t(e) } finally { S }",
 		"switch (E) { case 0: S default: S }", ";",
 	}
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		var expand func(form string, depth int) string
 		expand = func(form string, depth int) string {
 			var text strings.Builder

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/property"
 	"cliplan/lang/value"
 )
 
@@ -81,7 +82,7 @@ func TestCSV(t *testing.T) {
 
 func TestCSVReadsQuotedCellsBack(t *testing.T) {
 	quote := strings.NewReplacer(`"`, `""`, `\`, `\\`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cell := rapid.StringOf(rapid.RuneFrom([]rune("a,\"\\\r\n é")))
 		a, b := cell.Draw(t, "a"), cell.Draw(t, "b")
 		got, err := rowsOf(`"`+quote.Replace(a)+`","`+quote.Replace(b)+"\"\n", ',', []string{"a", "b"})
@@ -180,7 +181,7 @@ func TestParquetReadsNestedListsBack(t *testing.T) {
 	parts := rapid.Custom(func(t *rapid.T) part {
 		return part{rapid.StringMatching("[a-c]{0,2}").Draw(t, "sku"), rapid.SliceOfN(rapid.Int32(), 0, 12).Draw(t, "sizes")}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var rows []row
 		want := value.List{}
 		for _, drawn := range rapid.SliceOfN(rapid.SliceOfN(parts, 0, 4), 1, 8).Draw(t, "rows") {

@@ -8,11 +8,13 @@ import (
 
 	"modernc.org/libc"
 	"pgregory.net/rapid"
+
+	"cliplan/lang/property"
 )
 
 // Whatever is allocated, freed, saved and restored, each block keeps its own bytes.
 func TestHeap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		const most = 3 << 19
 		h := &heap{tls: libc.NewTLS(), regions: map[uintptr]*region{}}
 		var saved image
