@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"cliplan/lang/limit"
 )
@@ -26,5 +28,25 @@ func TestRunawayWorkIsRefused(t *testing.T) {
 		if got := evaluate("/", text, false); !strings.Contains(got, want) || (got[0] == '!') != strings.HasSuffix(want, "limit") {
 			t.Errorf("%s gave %.200s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestCostlyStepOfAQueryIsRefused(t *testing.T) {
+	defer func(memory, stall int64) { limit.QueryMemory.Max, limit.QueryStall.Max = memory, stall }(limit.QueryMemory.Max, limit.QueryStall.Max)
+	limit.QueryMemory.Max = 32 << 20
+	for step, small := range map[string]string{
+		`explode`: `[97,97]`, `split("")`: `["a","a"]`, `. / ""`: `["a","a"]`, `split("a"; null)`: `["","",""]`, `[splits("a")]`: `["","",""]`,
+		`[scan("A"; "i")]`: `["a","a"]`, `gsub("a"; "b")`: `"bb"`, `sub("a"; "b"; "g")`: `"bb"`, `[match("a"; "g").offset]`: `[0,1]`, `[capture("(?<x>a)"; "g").x]`: `["a","a"]`,
+	} {
+		if got := evaluate("/", fmt.Sprintf(`jq("aa", %q)`, step), false); got != small {
+			t.Errorf("%s gave %.200s, want %s", step, got, small)
+		}
+		if got := evaluate("/", fmt.Sprintf(`jq("a", %q)`, ". * 1e6 | "+step+" | length"), false); !strings.Contains(got, "query_memory limit") {
+			t.Errorf("%s of a long string gave %.200s, want the limit on memory", step, got)
+		}
+	}
+	limit.QueryStall.Max = int64(5 * time.Millisecond)
+	if got := evaluate("/", `jq(1, "[range(8000)] - [range(8000; 16000)] | length")`, false); !strings.Contains(got, "query_stall limit") {
+		t.Errorf("got %.200s, want the limit on one step", got)
 	}
 }

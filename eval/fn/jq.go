@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -71,9 +73,9 @@ func (c *Call) jq(most int) (value.List, error) {
 		return answer.(value.List), nil
 	}
 	results := value.List{}
-	err = supervise(c.Context, func(ctx context.Context) error {
+	err = supervise(c.Context, c.Args[0], func(ctx context.Context, moved *atomic.Bool) error {
 		size := 0
-		for outputs := code.RunWithContext(&stepCounter{ctx, limit.StepsFor(input.nodes)}, input.value); len(results) != most; {
+		for outputs := code.RunWithContext(&stepCounter{ctx, limit.StepsFor(input.nodes), moved}, input.value); len(results) != most; {
 			x, ok := outputs.Next()
 			if halt, isHalt := x.(*gojq.HaltError); !ok || isHalt && halt.ExitCode() == 0 {
 				break
@@ -105,7 +107,8 @@ func (c *Call) jq(most int) (value.List, error) {
 // Done once at each. An endless query so ends soon, and alike on every machine.
 type stepCounter struct {
 	context.Context
-	left int64
+	left  int64
+	moved *atomic.Bool // set every few steps
 }
 
 func (c *stepCounter) Done() <-chan struct{} {
@@ -113,6 +116,8 @@ func (c *stepCounter) Done() <-chan struct{} {
 		ended := make(chan struct{})
 		close(ended)
 		return ended
+	} else if c.left%32 == 0 {
+		c.moved.Store(true)
 	}
 	return c.Context.Done()
 }
@@ -143,20 +148,24 @@ func markCuts(message string) string { return strings.ReplaceAll(message, " ..."
 
 // supervise runs work within the limits on queries. It has its own goroutine,
 // because gojq looks at the context only between steps and one step can be long.
-func supervise(parent context.Context, work func(context.Context) error) error {
+func supervise(parent context.Context, input value.Value, work func(_ context.Context, moved *atomic.Bool) error) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	done := make(chan error, 1)
+	var moved atomic.Bool
 	go func() {
 		defer func() {
 			if r := recover(); r != nil {
 				done <- fmt.Errorf("the query failed: %v", r)
 			}
 		}()
-		done <- work(ctx)
+		done <- work(ctx, &moved)
 	}()
 	start, ticker := time.Now(), time.NewTicker(2*time.Millisecond)
 	defer ticker.Stop()
+	lastMoved, forInput := start, sync.OnceValue(func() time.Duration {
+		return time.Duration(value.Size(input, int(limit.Data.Max))) * (time.Second >> 20)
+	})
 	var heap limit.HeapWatch
 	defer heap.Stop()
 	for {
@@ -168,11 +177,16 @@ func supervise(parent context.Context, work func(context.Context) error) error {
 		case <-parent.Done():
 		case <-ticker.C:
 		}
-		switch {
+		if moved.Swap(false) {
+			lastMoved = time.Now()
+		}
+		switch overdue := time.Since(lastMoved) - limit.QueryStall.Duration(); {
 		case parent.Err() != nil:
 			return fmt.Errorf("the query was stopped: %w", context.Cause(parent))
 		case time.Since(start) > limit.QueryTime.Duration():
 			return limit.QueryTime.Exceeded("the query's time")
+		case overdue > 0 && overdue > forInput():
+			return limit.QueryStall.Exceeded("one step of the query")
 		case heap.Overgrown(limit.QueryMemory):
 			return limit.QueryMemory.Exceeded("the query's memory")
 		}

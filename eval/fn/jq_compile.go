@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,15 @@ var jqGuards = sync.OnceValue(func() map[string][]*gojq.FuncDef {
 		"_reach":   `def _reach(p): (path(p) | _extends(.) | empty), .;`,
 		"setpath":  `def _setpath0(p; v): setpath(p; v); def setpath($p; $v): _extends($p) | _setpath0($p; $v);`,
 		"join":     `def _join0(s): join(s); def join($s): _fits | _repeats($s; length) | _join0($s);`,
+		"_divide":  `def _divide(l; r): r as $r | l | _splits($r) | . / $r;`,
+		"explode":  `def _explode0: explode; def explode: _splits("") | _explode0;`,
+		"split":    `def _split0(s): split(s); def _split1(r; f): split(r; f); def split($s): _splits($s) | _split0($s); def split($r; $f): _finds($r; $f + "g") | _split1($r; $f);`,
+		"splits":   `def _splits0(r; f): splits(r; f); def splits($r; $f): _finds($r; $f + "g") | _splits0($r; $f); def splits($r): splits($r; null);`,
+		"scan":     `def _scan0(r; f): scan(r; f); def scan($r; $f): _finds($r; $f + "g") | _scan0($r; $f); def scan($r): scan($r; null);`,
+		"gsub":     `def _gsub0(r; s; f): gsub(r; s; f); def gsub($r; s; $f): _finds($r; $f + "g") | _gsub0($r; s; $f); def gsub($r; s): gsub($r; s; null);`,
+		"sub":      `def _sub0(r; s; f): sub(r; s; f); def sub($r; s; $f): _finds($r; $f) | _sub0($r; s; $f);`,
+		"match":    `def _match0(r; f): match(r; f); def match($r; $f): _finds($r; $f) | _match0($r; $f);`,
+		"capture":  `def _capture0(r; f): capture(r; f); def capture($r; $f): _finds($r; $f) | _capture0($r; $f);`,
 		"add":      `def _add0: add; def add: _fits | _add0;`,
 		"flatten":  `def _flatten0: flatten; def _flatten1(d): flatten(d); def flatten: _fits | _flatten0; def flatten(d): _fits | _flatten1(d);`,
 		"tojson":   `def _tojson0: tojson; def tojson: _fits | _tojson0;`,
@@ -60,6 +70,8 @@ func compileJQ(source string) (*gojq.Code, error) {
 	code, err := gojq.Compile(q,
 		gojq.WithFunction("_fits", 0, 0, guard(func(x any, _ []any) error { return measure(x, 0, new(int)) })),
 		gojq.WithFunction("_repeats", 2, 2, guard(checkRepeat)),
+		gojq.WithFunction("_splits", 1, 1, guard(checkSplit)),
+		gojq.WithFunction("_finds", 2, 2, guard(checkMatches)),
 		gojq.WithFunction("_extends", 1, 1, guard(checkPath)))
 	if err != nil {
 		return nil, fmt.Errorf("this is not a jq query: %w", err)
@@ -86,6 +98,35 @@ func checkRepeat(_ any, args []any) error {
 		if times, ok := gojq.ToFloat64(args[1-i]); ok && float64(len(s))*times > float64(limit.Data.Max) {
 			return limit.Data.Exceeded("a string in the query")
 		}
+	}
+	return nil
+}
+
+// checkSplit refuses to cut a string into more parts than a query has memory for.
+func checkSplit(x any, args []any) error {
+	const partSize = 3 * slotSize
+	s, _ := x.(string)
+	if separator, ok := args[0].(string); ok {
+		return limit.QueryMemory.Check("the query's memory", partSize*strings.Count(s, separator))
+	}
+	return nil
+}
+
+// checkMatches is checkSplit for a regular expression and its flags. Only a long string needs a search.
+func checkMatches(x any, args []any) error {
+	const matchSize = 512
+	s, _ := x.(string)
+	pattern, _ := args[0].(string)
+	flags, _ := args[1].(string)
+	most := int(limit.QueryMemory.Max / matchSize)
+	if len(s) < most || !strings.Contains(flags, "g") {
+		return nil
+	}
+	if strings.Contains(flags, "i") {
+		pattern = "(?i)" + pattern
+	}
+	if re, err := regexp.Compile(pattern); err == nil && len(re.FindAllStringIndex(s, most+1)) > most { // gojq reports a bad pattern
+		return limit.QueryMemory.Exceeded("the query's memory")
 	}
 	return nil
 }
@@ -174,6 +215,8 @@ func (g *guarder) visit(node any) error {
 		switch n.Op {
 		case gojq.OpMul:
 			guarded = g.call("_times", n.Left, n.Right)
+		case gojq.OpDiv:
+			guarded = g.call("_divide", n.Left, n.Right)
 		case gojq.OpUpdateMul:
 			guarded = g.call("_scale", n.Left, n.Right)
 			fallthrough

@@ -28,6 +28,7 @@ type budget struct {
 	unweighed int
 	started   time.Time
 	heap      limit.HeapWatch
+	overtime  time.Duration // that regular expressions have taken beyond the usual
 
 	steps, allowed int64
 }

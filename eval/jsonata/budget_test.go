@@ -73,6 +73,22 @@ func TestStepsGrowWithTheInput(t *testing.T) {
 	}
 }
 
+func TestEndlessRecursionIsRefusedWhateverTheInput(t *testing.T) {
+	setLimit(t, limit.Turns, 1000)
+	_, err := evaluate(t.Context(), `($f := function() { $f() }; $f())`, value.List{value.Int(1)}, Options{})
+	if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != limit.Turns {
+		t.Errorf("got %v, want a refusal by the limit on turns", err)
+	}
+}
+
+func TestSlowSearchesAddUp(t *testing.T) {
+	setLimit(t, limit.JSONataRegex, int64(100*time.Millisecond))
+	_, err := evaluate(t.Context(), `[1..20000].$contains($pad("", 18, "a") & "!", /^(a|aa)+$/)`, nil, Options{})
+	if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != limit.JSONataRegex {
+		t.Errorf("got %v, want a refusal by the limit on searches", err)
+	}
+}
+
 func TestGarbageIsNotCounted(t *testing.T) {
 	setLimit(t, limit.JSONataHeap, 8<<20)
 	got := outcome(evaluate(t.Context(), `$count($reduce([1..3000], $append, []))`, nil, Options{}))

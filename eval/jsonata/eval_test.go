@@ -36,6 +36,8 @@ func TestResults(t *testing.T) {
 		`$replace("a😀", /./, "$0")`:                             `"a😀"`,
 		`$match("ö\\😀", /\\😀|ö/).[match, index]`:                `[["ö",0],["\\😀",1]]`,
 		`$replace("ab", "a", missing)`:                          `"undefinedb"`,
+		// A single descendant is no sequence
+		`$eval("**[]", {"a": 1}.[[a]])`: `1`,
 		// Exact values
 		`id`:                        `12345678901234567890`,
 		`orders[0]`:                 `{"z":1,"sku":"b","price":2.50,"tags":["x","y"]}`,

@@ -1,6 +1,9 @@
 package jsonata
 
-import "cliplan/lang/value"
+import (
+	"cliplan/lang/limit"
+	"cliplan/lang/value"
+)
 
 // A function is a lambda with what it closed over, or else native code.
 type function struct {
@@ -110,7 +113,7 @@ func (ev *evaluator) refuseBareName(n *Node, env *scope, code string) {
 // apply calls f with the arguments above base, which it takes off the stack.
 func (ev *evaluator) apply(f *function, base int, context value.Value, env *scope) value.Value {
 	ev.enter()
-	for {
+	for turns := int64(1); ; turns++ {
 		args := ev.stack[base:]
 		if f.signature != nil {
 			args = ev.check(f.signature, args, context)
@@ -130,6 +133,9 @@ func (ev *evaluator) apply(f *function, base int, context value.Value, env *scop
 		if !ok {
 			ev.leave()
 			return result
+		}
+		if turns > limit.Turns.Max {
+			ev.refuse(limit.Turns, "the recursion, which may never end,")
 		}
 		f = ev.prepare(next.node, next.input, next.env, nil)
 	}

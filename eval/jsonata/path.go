@@ -147,7 +147,7 @@ func (ev *evaluator) children(v value.Value) value.Value {
 func (ev *evaluator) descendants(v value.Value) value.Value {
 	base := len(ev.stack)
 	ev.eachLeaf(v, ev.pushTree)
-	return ev.popSequence(base)
+	return collapse(ev.popSequence(base), false) // so [] does not keep a single one in an array
 }
 
 func (ev *evaluator) pushTree(v value.Value) {

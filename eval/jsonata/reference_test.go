@@ -46,8 +46,11 @@ func generatedData(random *rand.Rand, depth int) value.Value {
 	return object
 }
 
-// generatedInput returns the reference input with other data under some of its keys.
+// generatedInput returns the reference input with other data under some of its keys, or other data altogether.
 func generatedInput(t *testing.T, random *rand.Rand) value.Value {
+	if random.IntN(8) == 0 {
+		return generatedData(random, 4)
+	}
 	input := parseJSON(t, referenceInput).(*value.Object)
 	for _, key := range []string{"grid", "one", "o", "os"} {
 		if random.IntN(3) == 0 {
@@ -91,9 +94,9 @@ var forms = map[string]string{
 	"V": `$v ¦ $v.n ¦ [$v] ¦ $v = 1 ¦ {"v": $v} ¦ $v[0] ¦ «X»`,
 	"O": `o ¦ o.o ¦ {} ¦ os[0] ¦ {"a": «X»} ¦ {«S»: «X», "b": «X»} ¦ $merge([«O», «O»]) ¦ $merge(«L») ¦ $sift(«O», function($v){«V»}) ¦ «P»{s: «X»} ¦ os{$string(n): «X»} ¦
 		(«O» ~> |«K»|{"n": «X»}|) ¦ («L» ~> |$|«O», ["s"]|)`,
-	"K": `os ¦ o ¦ ns ¦ n ¦ s ¦ grid ¦ one ¦ none ¦ z ¦ * ¦ $ ¦ missing`,
+	"K": `os ¦ o ¦ ns ¦ n ¦ s ¦ grid ¦ one ¦ none ¦ z ¦ * ¦ ** ¦ $ ¦ missing`,
 	"F": `0 ¦ -1 ¦ 1 ¦ n = 2 ¦ $ > 1 ¦ ns ¦ [0, 1] ¦ [0..1] ¦ «B» ¦ «X»`,
-	"P": `os ¦ o ¦ os.os ¦ grid ¦ $$ ¦ «K» ¦ «P».«K» ¦ «P».«K» ¦ «P».«K»[«F»] ¦ «P».«K»[] ¦ («P»)[«F»] ¦ («P») ¦ «P».(«X») ¦ «P».[«X»] ¦ «P».{"k": «X»} ¦ «P».** ¦ («P»)^(n) ¦ («P»)^(>«K», s) ¦ os#$i^(n, >s).[$i, «K»] ¦
+	"P": `os ¦ o ¦ os.os ¦ grid ¦ $$ ¦ «K» ¦ «K»[] ¦ «K»[«F»] ¦ «P».«K» ¦ «P».«K» ¦ «P».«K»[«F»] ¦ «P».«K»[] ¦ («P»)[«F»] ¦ («P») ¦ «P».(«X») ¦ «P».[«X»] ¦ «P».{"k": «X»} ¦ «P».** ¦ («P»)^(n) ¦ («P»)^(>«K», s) ¦ os#$i^(n, >s).[$i, «K»] ¦
 		os.os.%.«K» ¦ os.«K»[%.n = 2] ¦ «K»#$i.[$i, «K»] ¦ os#$i[«F»].{"i": $i, "v": «X»} ¦ os@$p.ns@$q[$p.n = $q].[$p.s, «X»] ¦ «P».$string() ¦ «P».$count(«K»)`,
 	"X": `null ¦ missing ¦ n ¦ s ¦ ns ¦ o ¦ $ ¦ «N» ¦ «S» ¦ «B» ¦ «L» ¦ «O» ¦ «P» ¦ «N» ¦ «S» ¦ «L» ¦ «P» ¦ («X» ? «X» : «X») ¦ («X» ? «X») ¦ ($v := «X»; «V») ¦
 		(function($v){«V»})(«X») ¦ (function($v)<a<n>:x>{«V»})(«X») ¦ $lookup(«X», "n") ¦ («C») ¦ («C») ¦ $eval("n + 1", «O») ¦ $assert(«B») ¦ $single(«L», function($v){«V»})`,

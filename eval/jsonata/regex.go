@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -156,13 +157,19 @@ func (s *subject) part(c *regexp2.Capture) string {
 func (ev *evaluator) search(re *regex, text string, from int) *match {
 	ev.spend(len(text) * itemCost / 2)
 	s := subjectOf(text, re.lift)
-	found, err := re.FindRunesMatchStartingAt(s.units, from)
-	return ev.matched(re, s, found, err)
+	ev.overtime -= time.Duration(len(s.units)) * usualPerUnit
+	return ev.matched(re, s, func() (*regexp2.Match, error) { return re.FindRunesMatchStartingAt(s.units, from) })
 }
 
-func (ev *evaluator) matched(re *regex, s *subject, found *regexp2.Match, err error) *match {
-	if errors.Is(err, regexp2.ErrMatchTimeout) {
-		ev.refuse(limit.JSONataRegex, "a search")
+// A search that does not backtrack much takes far less than this, so any number of those is allowed.
+const usualPerSearch, usualPerUnit = 5 * time.Microsecond, 500 * time.Nanosecond
+
+func (ev *evaluator) matched(re *regex, s *subject, find func() (*regexp2.Match, error)) *match {
+	start := time.Now()
+	found, err := find()
+	ev.overtime += time.Since(start) - usualPerSearch
+	if errors.Is(err, regexp2.ErrMatchTimeout) || ev.overtime > limit.JSONataRegex.Duration() {
+		ev.refuse(limit.JSONataRegex, "the time spent in searches")
 	} else if err != nil {
 		ev.refuse(limit.Data, "the backtracking of a search")
 	}
@@ -185,8 +192,7 @@ func (ev *evaluator) matched(re *regex, s *subject, found *regexp2.Match, err er
 		}
 		next := m
 		if m.units > 0 {
-			found, err := re.FindNextMatch(found)
-			next = ev.matched(re, s, found, err)
+			next = ev.matched(re, s, func() (*regexp2.Match, error) { return re.FindNextMatch(found) })
 		}
 		if next != nil && next.units == 0 {
 			panic(errorAt(re.position, "D1004", "the regular expression /%s/ matches an empty string", value.Clip(re.source, 60)))
