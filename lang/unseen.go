@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -14,12 +15,11 @@ import (
 // Garbled explains why a source does not parse if the cause is how the file was
 // saved, which no excerpt shows. It returns nil for ordinary text.
 func (s *Source) Garbled() *hcl.Diagnostic {
-	at, cause := value.InvalidByte(s.Text), ""
-	switch {
-	case at >= 0 && s.Text[at] == 0:
-		cause = "the file has NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8"
-	case at >= 0:
-		cause = fmt.Sprintf("the byte 0x%02x is not UTF-8 text; save the file as UTF-8", s.Text[at])
+	var at int
+	var cause string
+	switch e, bad := errors.AsType[*value.SyntaxError](value.CheckUTF8(s.Text)); {
+	case bad:
+		at, cause = e.Offset, e.Cause
 	case strings.Count(s.Text, "\r") > 1 && !strings.Contains(s.Text, "\n"):
 		at, cause = strings.IndexByte(s.Text, '\r'), "the lines end in a bare carriage return; save the file with LF or CRLF"
 	default:

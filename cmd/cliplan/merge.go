@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"cliplan/eval/report"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/value"
 )
 
 func mergeCommand() command {
@@ -46,6 +48,9 @@ func mergeReports(files *lang.Files, paths []string) (*report.Run, error) {
 		text, err := files.Text(path, limit.Report)
 		if err != nil {
 			return nil, err
+		}
+		if err := value.CheckUTF8(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", files.Name(path), err)
 		}
 		parts = append(parts, report.Part{Name: files.Name(path), Text: text})
 	}

@@ -122,3 +122,29 @@ func TestFilesAsSaved(t *testing.T) {
 		})
 	}
 }
+
+func TestDataInABadEncoding(t *testing.T) {
+	const nul = "the file has NUL bytes, as UTF-16 without a byte order mark does, and UTF-32"
+	utf32 := func(text string) string { return "\xff\xfe\x00\x00" + eachRune(text, "%c\x00\x00\x00") }
+	for _, file := range []struct{ name, text, args string }{
+		{"d.json", "{\n\"a\": \"caf?\"}", `eval data("d.json")`},
+		{"d.jsonl", "1\n\"caf?\"", `eval data("d.jsonl")`},
+		{"d.yaml", "a: 1\nb: caf?\n", `eval data("d.yaml")`},
+		{"d.csv", "a\ncaf?\n", `eval data("d.csv")`},
+		{"t.jsonl", `{"type": "system", "subtype": "init"}` + "\n" + `{"type": "result", "subtype": "success", "result": "caf?"}`, "run p.hcl"},
+		{"r.json", "{\n\"a\": \"caf?\"}", "merge r.json"},
+	} {
+		for content, want := range map[string]string{
+			utf16(file.text)[2:]:                       `1\b.*` + nul,
+			utf32(file.text):                           `1\b.*` + nul,
+			strings.ReplaceAll(file.text, "?", "\xe9"): `2\b.*the byte 0xe9 is not UTF-8 text; save the file as UTF-8`,
+		} {
+			dir := t.TempDir()
+			must(t, os.WriteFile(filepath.Join(dir, file.name), []byte(content), 0o644))
+			must(t, os.WriteFile(filepath.Join(dir, "p.hcl"), []byte("agent \"a\" {\n case \"c\" { transcript = \"t.jsonl\" }\n}\n"), 0o644))
+			if got, code := cliplan(t, dir, strings.Fields(file.args)...); code != 2 || !regexp.MustCompile(file.name+`:( line )?`+want).MatchString(got) {
+				t.Errorf("%s: exit %d, want 2 and %q in:\n%s", file.name, code, want, got)
+			}
+		}
+	}
+}

@@ -106,7 +106,11 @@ func data(c *Call) (value.Value, error) {
 		use += value.JSON(c.Args[1])
 	}
 	return c.load(use, func(content []byte) (value.Value, error) {
-		v, err := o.decode(lang.Text(content))
+		text := lang.Text(content)
+		v, err := o.decode(text)
+		if err != nil {
+			err = cmp.Or(value.CheckUTF8(text), err)
+		}
 		name := c.Host.Files.Name(c.path(0))
 		if e, ok := errors.AsType[*value.SyntaxError](err); ok {
 			return nil, fmt.Errorf("%s:%d: %w", name, e.Line, cmp.Or(e.Unwrap(), errors.New(e.Cause)))

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ func ReadFile(files *lang.Files, path string) (*Record, error) {
 	}
 	r, err := parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a run record: %w", files.Name(path), err)
+		return nil, fmt.Errorf("%s is not a run record: %w", files.Name(path), cmp.Or(value.CheckUTF8(text), err))
 	}
 	return r, nil
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"cliplan/lang/phrase"
 )
@@ -75,8 +74,8 @@ func (r *csvReader) fail(offset int, format string, args ...any) error {
 
 // start finds the header and its delimiter.
 func (r *csvReader) start(o CSVOptions) error {
-	if at := InvalidByte(r.text); at >= 0 {
-		return r.fail(at, "the byte 0x%02x is not UTF-8 text; save the file as UTF-8", r.text[at])
+	if err := CheckUTF8(r.text); err != nil {
+		return err
 	}
 	if named, ok := strings.CutPrefix(strings.Trim(r.current(), `"`), "sep="); ok && len(named) == 1 && strings.Contains(csvDelimiters, named) { // Excel's
 		if r.seek(2); r.delimiter == 0 {
@@ -102,18 +101,6 @@ func (r *csvReader) start(o CSVOptions) error {
 	n := strings.Count(header, delimiter)
 	r.records.TrimLeadingSpace = r.delimiter > ' ' && n > 0 && strings.Count(header, delimiter+" ") == n && r.width(r.delimiter) > 1
 	return nil
-}
-
-// InvalidByte returns the offset of the first byte that is NUL or not UTF-8, or -1.
-func InvalidByte(text string) int {
-	if !utf8.ValidString(text) {
-		for at, r := range text {
-			if r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {
-				return at
-			}
-		}
-	}
-	return strings.IndexByte(text, 0)
 }
 
 func newRecords(text string, delimiter rune) *csv.Reader {

@@ -117,6 +117,22 @@ func (e *SyntaxError) Error() string {
 
 func (e *SyntaxError) Unwrap() error { return e.limit }
 
+// CheckUTF8 returns a *SyntaxError if a file's text has a byte that is NUL or not UTF-8.
+// That says more than whatever a parser makes of it.
+func CheckUTF8(text string) error {
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return SyntaxErrorAt(text, at, "the file has NUL bytes, as UTF-16 without a byte order mark does, and UTF-32; save it as UTF-8")
+	}
+	if !utf8.ValidString(text) {
+		for at, r := range text {
+			if r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {
+				return SyntaxErrorAt(text, at, "the byte 0x%02x is not UTF-8 text; save the file as UTF-8", text[at])
+			}
+		}
+	}
+	return nil
+}
+
 // SyntaxErrorAt returns the error for a mistake at a byte offset of text.
 func SyntaxErrorAt(text string, offset int, format string, args ...any) *SyntaxError {
 	before := text[:min(offset, len(text))]

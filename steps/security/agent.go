@@ -1,6 +1,7 @@
 package security
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"cliplan/eval/runs"
 	"cliplan/lang/limit"
 	"cliplan/lang/phrase"
+	"cliplan/lang/value"
 	"cliplan/steps/proc"
 	"cliplan/steps/security/checkout"
 	"cliplan/steps/security/scanner"
@@ -33,7 +35,7 @@ func (x toolbox) stored(b *eval.Block) (o outcome, diags hcl.Diagnostics) {
 	}
 	t, err := transcript.Read(text)
 	if err != nil {
-		return o, b.Errorf("transcript", agentRule, "%s: %v", files.Name(path), err)
+		return o, b.Errorf("transcript", agentRule, "%s: %v", files.Name(path), cmp.Or(value.CheckUTF8(text), err))
 	}
 	if server := x.lacksServer(t); server != "" && t.Failure == "" {
 		t.Failure = "no MCP server " + server
