@@ -34,6 +34,9 @@ type Definition struct {
 // has their name: a DefinitionSubstitutions entry, a parameter, an import, a
 // resource's Ref or "Resource.Attribute", or a pseudo parameter such as AWS::Region.
 func (m *Machine) Resolve(substitutions map[string]string) (*Definition, hcl.Diagnostics) {
+	if isLoop(m.resource) {
+		return nil, hcl.Diagnostics{lang.Errorf(m.Range, rule, "Fn::ForEach makes state machines here; %s", loopAdvice)}
+	}
 	r := &resolver{given: substitutions, asked: map[string]bool{}, madeUp: map[string]string{}, texts: map[*value.Node]text{}}
 	s := scope{r, m.stack, m.stack.source}
 	properties := m.resource.Get("Properties")

@@ -8,6 +8,7 @@ package cfn
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -84,9 +85,9 @@ func (s *stack) machines(found []*Machine) []*Machine {
 			s.project.report(at(), "the logical id %q may hold only letters and digits", resource.Key)
 		case kind == plainMachine || kind == samMachine:
 			found = append(found, &Machine{resource.Key, s.short(resource.Key), at(), s, s.whole(resource)})
-		case strings.HasPrefix(resource.Key, "Fn::ForEach") && namesMachines(s.whole(resource).Value):
-			s.project.diags = append(s.project.diags, lang.Warnf(at(), rule,
-				"machines that Fn::ForEach makes are left out; test the definition file itself, with definition = \"FILE\""))
+		case isLoop(resource) && s.makesMachines(s.whole(resource)):
+			name := dashed(strings.TrimPrefix(resource.Key, loopPrefix))
+			found = append(found, &Machine{name, name, at(), s, resource})
 		default:
 			if child := s.nested(resource); child != nil {
 				found = child.machines(found)
@@ -96,9 +97,22 @@ func (s *stack) machines(found []*Machine) []*Machine {
 	return found
 }
 
-func namesMachines(v value.Value) (found bool) {
-	value.EachText(v, func(text string) { found = found || text == plainMachine || text == samMachine })
-	return found
+const (
+	loopPrefix = "Fn::ForEach::"
+	loopAdvice = "cliplan does not expand that; use the processed template, from `aws cloudformation get-template --template-stage Processed`, or the definition's own file"
+)
+
+// isLoop reports whether a resource is a Fn::ForEach. One that makes machines counts as a
+// machine that cannot be resolved, so nothing passes over it and the others stay usable.
+func isLoop(resource *value.Node) bool { return strings.HasPrefix(resource.Key, loopPrefix) }
+
+func (s *stack) makesMachines(n *value.Node) bool {
+	if kind := typeOf(n); kind == plainMachine || kind == samMachine {
+		return true
+	} else if child := s.nested(n); child != nil {
+		return len(child.machines(nil)) > 0
+	}
+	return slices.ContainsFunc(n.Children, s.makesMachines)
 }
 
 // isLogicalID is looser than CloudFormation, and only keeps an id usable as a file name.
@@ -126,6 +140,8 @@ func Select(machines []*Machine, id string) (*Machine, error) {
 	switch {
 	case len(chosen) == 1:
 		return chosen[0], nil
+	case len(chosen) == 0 && slices.ContainsFunc(machines, func(m *Machine) bool { return isLoop(m.resource) }):
+		return nil, fmt.Errorf("it holds no state machine %q, unless Fn::ForEach makes it; %s", id, loopAdvice)
 	case len(chosen) == 0:
 		return nil, fmt.Errorf("it holds no state machine %q%s", id, lang.Suggest(id, names(machines)))
 	}
