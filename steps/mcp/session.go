@@ -59,7 +59,7 @@ func (s *session) start(ctx context.Context, protocol string) (err error) {
 		return err
 	}
 	if err = s.initialize(ctx, s.server.transport(), protocol); err == nil {
-		s.server.founders = s.server.members()
+		s.server.greeted, s.server.founders = true, s.server.members()
 	}
 	return err
 }

@@ -32,6 +32,7 @@ type stdioServer struct {
 	unread  string                 // of the latest line
 	stray   atomic.Pointer[string] // the first line that was no message
 
+	greeted  bool          // it has answered the handshake
 	founders []proc.Member // its processes when it answered the handshake; watch has them during a request
 }
 
@@ -60,7 +61,11 @@ func (s *stdioServer) attend(ctx context.Context) (_ context.Context, done func(
 		}
 	})
 	var watcher sync.WaitGroup
-	watcher.Go(func() { s.watch(ctx, end) })
+	watch := s.watchStart
+	if s.greeted {
+		watch = s.watch
+	}
+	watcher.Go(func() { watch(ctx, end) })
 	return ctx, func() {
 		keepWriting()
 		end(nil)
@@ -131,14 +136,14 @@ func (s *stdioServer) fault(ctx context.Context, request string) string {
 	if line := s.stray.Load(); line != nil {
 		return s.strayText(*line)
 	}
-	if context.Cause(ctx) == errOnlyLauncher {
-		return fmt.Sprintf("the server died before it answered %s: its process is gone, and %v", request, errOnlyLauncher)
-	}
 	select {
 	case <-s.process.Done():
 		return fmt.Sprintf("the server %s before it answered %s", steps.Ending(s.process.Wait()), request)
 	case <-ctx.Done():
 	case <-time.After(4 * grace): // a closed pipe can be seen before the end of its process
+	}
+	if sign := context.Cause(ctx); sign == errOnlyLauncher || sign == errNoReader {
+		return fmt.Sprintf("the server died before it answered %s: %v", request, sign)
 	}
 	return ""
 }

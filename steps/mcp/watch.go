@@ -17,7 +17,14 @@ const probeID = "cliplan-probe"
 // silence is how long a server that may have died has to show that it has not.
 const silence = 2 * time.Second
 
-var errOnlyLauncher = errors.New("only the launcher is left")
+// watchEvery is the time between looks at a server that has yet to answer.
+const watchEvery = 250 * time.Millisecond
+
+// The signs of a server's death behind a launcher.
+var (
+	errOnlyLauncher = errors.New("its process is gone, and only the launcher is left")
+	errNoReader     = errors.New("nothing reads its input, though a launcher or helper is left")
+)
 
 // answersPing reports whether the server says anything at all after a ping.
 func (s *stdioServer) answersPing(ctx context.Context, within time.Duration) bool {
@@ -43,16 +50,34 @@ func (s *stdioServer) members() (family []proc.Member) {
 	return family
 }
 
+// watchStart ends the handshake once nothing could read the rest of it. A slow starter still holds its input.
+func (s *stdioServer) watchStart(ctx context.Context, end context.CancelCauseFunc) {
+	runsAfter := func(wait time.Duration) bool {
+		select {
+		case <-ctx.Done():
+		case <-s.process.Done():
+		case <-time.After(wait):
+			return true
+		}
+		return false
+	}
+	for runsAfter(watchEvery) {
+		if s.process.InputAbandoned() && runsAfter(grace) { // the program's own end would say more
+			end(errNoReader)
+		}
+	}
+}
+
 // watch ends a request once its server has died behind a launcher, which keeps the
 // pipes open. Nothing says which process is the server, so it takes three signs: one
 // that was there for the handshake is gone, a ping gets no answer, and the rest are idle.
 func (s *stdioServer) watch(ctx context.Context, end context.CancelCauseFunc) {
-	const every, mostIdleWork = 250 * time.Millisecond, silence / 50
+	const mostIdleWork = silence / 50
 	for len(s.founders) > 1 {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(every):
+		case <-time.After(watchEvery):
 		}
 		before := s.members()
 		left := slices.DeleteFunc(slices.Clone(s.founders), func(founder proc.Member) bool {

@@ -120,3 +120,15 @@ func readWaiting(pipe *os.File, into []byte) (n int) {
 	}
 	return max(n, 0)
 }
+
+// InputAbandoned reports whether no process can read the program's input any more.
+func (p *Process) InputAbandoned() (abandoned bool) {
+	if conn, err := p.child.input.SyscallConn(); err == nil {
+		conn.Control(func(fd uintptr) {
+			polled := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}
+			unix.Poll(polled, 0)
+			abandoned = polled[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
+		})
+	}
+	return abandoned
+}

@@ -174,3 +174,6 @@ func readWaiting(*os.File, []byte) int { return 0 }
 
 // groupRuns is false, since no signal gives a job's processes time to end.
 func (ch *child) groupRuns() bool { return false }
+
+// InputAbandoned is always false, since only a write would tell.
+func (p *Process) InputAbandoned() bool { return false }
