@@ -117,6 +117,9 @@ func (e *Engine) Close() error {
 	return errors.Join(errs...)
 }
 
+// Panicked reports whether a kind or a function has, in any run so far. The error that it became says nothing about the subject.
+func (e *Engine) Panicked() bool { return e.host(false).Panicked.Load() }
+
 func (e *Engine) host(checking bool) *fn.Host {
 	e.hosts.Do(func() {
 		e.checking = &fn.Host{Files: e.Files, Mask: e.Mask, Getenv: e.Getenv, RandomSeed: e.RandomSeed, Checking: true}

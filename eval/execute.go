@@ -46,7 +46,7 @@ func (r *runner) start(n *node) {
 		err = n.view.Errorf("skip", "type", "%s; got %q", skipMisused, skip)
 	}
 	if err == nil && run != nil {
-		err = guard(func() (err error) {
+		err = r.engine.guard(func() (err error) {
 			n.result, err = run(ctx, n.view)
 			return err
 		})
@@ -74,9 +74,10 @@ func (r *runner) log(what string, n *node) {
 }
 
 // guard turns a kind's panic into an error, so that the rest of the run is still reported and cleaned up.
-func guard(call func() error) (err error) {
+func (e *Engine) guard(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			e.host(false).Panicked.Store(true)
 			err = Broken{Message: fmt.Sprint("cliplan has a bug here: ", cause), Detail: string(debug.Stack())}
 		}
 	}()
@@ -170,7 +171,7 @@ func (r *runner) finish(n *node) {
 		n.status = max(n.status, child.status)
 	}
 	if n.report.Status == report.Passed || n.report.Status == report.Failed {
-		n.failWith(guard(func() error { return r.judge(n) }))
+		n.failWith(r.engine.guard(func() error { return r.judge(n) }))
 	}
 	if n.report.Duration = time.Since(n.started); n.report.Status != report.Passed || len(n.children) == 0 || n.hasChecks() {
 		n.status = max(n.status, n.report.Status)
@@ -178,7 +179,7 @@ func (r *runner) finish(n *node) {
 	n.report.Details = n.result.Details
 	if n.report.Status > report.Passed {
 		if explain := n.result.Explain; explain != nil {
-			n.failWith(guard(func() error { explain(n.report); return nil }))
+			n.failWith(r.engine.guard(func() error { explain(n.report); return nil }))
 		}
 		n.dissent()
 		if r.engine.Bail {
@@ -250,7 +251,7 @@ func (r *runner) release(n *node) {
 	}
 	if closer := n.result.Close; closer != nil {
 		ctx, cancel := Within(context.WithoutCancel(r.ctx), spareTime)
-		err := guard(func() error { return closer(ctx) })
+		err := r.engine.guard(func() error { return closer(ctx) })
 		if cancel(); r.ctx.Err() == nil {
 			n.failWith(err)
 		}

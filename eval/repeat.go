@@ -39,7 +39,7 @@ func (r *runner) restart(n *node) bool {
 	if r.start(n); n.report.Status == report.Passed {
 		unjudged := *n.report // finish will judge it again, for the report
 		defer func() { *n.report = unjudged }()
-		n.failWith(guard(func() error { return r.judge(n) }))
+		n.failWith(r.engine.guard(func() error { return r.judge(n) }))
 	}
 	n.status = min(n.report.Status, report.Passed)
 	return n.report.Status <= report.Passed

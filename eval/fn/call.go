@@ -24,6 +24,7 @@ func (f *Function) Call(c *Call) (result value.Value, err error) {
 	}
 	defer func() {
 		if r := recover(); r != nil {
+			c.Host.Panicked.Store(true)
 			result, err = nil, fmt.Errorf("%s() failed: %v", f.Name, r)
 		}
 	}()

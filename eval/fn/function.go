@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/itchyny/gojq"
 	"github.com/zclconf/go-cty/cty"
@@ -71,6 +72,8 @@ type Host struct {
 	RandomSeed int64
 	Checking   bool  // the plan is being checked, so arguments may hold unknowns
 	Twin       *Host // if set, its decoded files and its queries serve this one too
+
+	Panicked atomic.Bool // a function has, which is a bug of ours though it ends as an error
 
 	surveyed sync.Map // kinds by identity
 	files    fileCache

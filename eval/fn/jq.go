@@ -73,7 +73,7 @@ func (c *Call) jq(most int) (value.List, error) {
 		return answer.(value.List), nil
 	}
 	results := value.List{}
-	err = supervise(c.Context, c.Args[0], func(ctx context.Context, moved *atomic.Bool) error {
+	err = c.supervise(func(ctx context.Context, moved *atomic.Bool) error {
 		size := 0
 		for outputs := code.RunWithContext(&stepCounter{ctx, limit.StepsFor(input.nodes), moved}, input.value); len(results) != most; {
 			x, ok := outputs.Next()
@@ -148,7 +148,8 @@ func markCuts(message string) string { return strings.ReplaceAll(message, " ..."
 
 // supervise runs work within the limits on queries. It has its own goroutine,
 // because gojq looks at the context only between steps and one step can be long.
-func supervise(parent context.Context, input value.Value, work func(_ context.Context, moved *atomic.Bool) error) error {
+func (c *Call) supervise(work func(_ context.Context, moved *atomic.Bool) error) error {
+	parent, host, input := c.Context, c.Host, c.Args[0]
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	done := make(chan error, 1)
@@ -156,6 +157,7 @@ func supervise(parent context.Context, input value.Value, work func(_ context.Co
 	go func() {
 		defer func() {
 			if r := recover(); r != nil {
+				host.Panicked.Store(true)
 				done <- fmt.Errorf("the query failed: %v", r)
 			}
 		}()

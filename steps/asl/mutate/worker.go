@@ -21,10 +21,9 @@ type worker struct {
 	*outline
 	mutants map[*machine.State][]Mutant
 
-	trial      *trial                      // whose mutant is in force, or nil
-	edited     map[*machine.Machine]func() // with what undoes it
-	timedOut   bool                        // a case of the last run did
-	unfinished int                         // cases that ended in a panic, which is our bug and no kill
+	trial    *trial                      // whose mutant is in force, or nil
+	edited   map[*machine.Machine]func() // with what undoes it
+	timedOut bool                        // a case of the last run did
 }
 
 func (s Suite) hire(ctx context.Context, builds *builds) (*worker, error) {
@@ -73,9 +72,7 @@ func (w *worker) ready() {
 		}
 		w.edit(step.subject, step.machine)
 		return eval.Result{Handle: step.Handle, Child: func(ctx context.Context, b *eval.Block) (eval.Result, error) {
-			w.unfinished++
 			result, err := step.Child(ctx, b)
-			w.unfinished--
 			result.Explain, w.timedOut = nil, w.timedOut || err != nil && ctx.Err() != nil
 			return result, err
 		}}, nil
@@ -154,7 +151,7 @@ func (w *worker) judge(ctx context.Context, t *trial, batch []place) error {
 		for _, r := range append(slices.Clip(step.Children), step) {
 			switch {
 			case r.Status != report.Failed && r.Status != report.Errored:
-			case !t.target.affected[w.find(batch[0].program, step.ID)] || w.unfinished > 0:
+			case !t.target.affected[w.find(batch[0].program, step.ID)] || w.engine.Panicked():
 				return Failing{run} // the mutant is not to blame, and has not been judged
 			case t.KilledBy == "":
 				t.KilledBy = r.ID
