@@ -153,10 +153,13 @@ func (p *printer) expr(e Expr, column int) {
 		if e.Left != nil {
 			p.operand(e.Left)
 			p.WriteString(" " + e.Op + " ")
+			p.operand(e.Right)
+		} else if _, literal := e.Right.(*Literal); literal && e.Op == "-" {
+			p.WriteString("-(" + PrintExpr(e.Right) + ")") // -0.50 would be a number as written, not a computed one
 		} else {
 			p.WriteString(e.Op)
+			p.operand(e.Right)
 		}
-		p.operand(e.Right)
 	}
 }
 

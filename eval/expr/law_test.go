@@ -15,7 +15,7 @@ import (
 
 // drawExpr returns the text of an expression that mostly gives a number.
 func drawExpr(t *rapid.T, depth int) string {
-	forms := []string{"1", "-2", "0.50", "1e2", "9007199254740993"}
+	forms := []string{"1", "-2", "0.50", "1e2", "9007199254740993", "-(0.50)"}
 	if depth > 0 {
 		forms = append(forms, "@+@", "@ - @", "@ -@", "@*@", "@/ 8", "@%7", "-@", "- -@", "(@)", "@<@?@:@", "!(@==@)&&true||false?@:@", "(true?false:true)?@:@",
 			"[@,@][1]", "[[@]].0[0]", "{a=@,(@)=1}.a", `{"for"=@}["for"]`, "[{a=@}][*].a[0][0]", "([{a=@}][*].a)[0]", "([{a=@}].*.a)[0]", "max([@,@]...)", "try({}.a,@)",
