@@ -17,7 +17,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/pflag"
 
-	"cliplan/cmd/cliplan/heap"
 	"cliplan/lang"
 )
 
@@ -50,7 +49,7 @@ type usageError string
 func (e usageError) Error() string { return string(e) }
 
 func main() {
-	heap.Prepare()
+	postponeCollection()
 	os.Exit(dispatch(os.Args[1:]))
 }
 
