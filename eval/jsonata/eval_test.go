@@ -38,6 +38,8 @@ func TestResults(t *testing.T) {
 		`$replace("ab", "a", missing)`:                          `"undefinedb"`,
 		// A single descendant is no sequence
 		`$eval("**[]", {"a": 1}.[[a]])`: `1`,
+		// A list of indexes picks undefined from a missing field, and nothing spreads from that
+		`{"g": [[1], [2]]}.[$count(g.n[[0]]), $exists($spread(g.n[[0]]))]`: `[2,false]`,
 		// Exact values
 		`id`:                        `12345678901234567890`,
 		`orders[0]`:                 `{"z":1,"sku":"b","price":2.50,"tags":["x","y"]}`,

@@ -67,7 +67,7 @@ func (ev *evaluator) spreadObjects(v value.Value) value.Value {
 		}
 	}
 	ev.eachLeaf(v, split)
-	if items, _ := itemsOf(v); len(items) > 0 {
+	if items, _ := itemsOf(v); slices.ContainsFunc(items, func(item value.Value) bool { return item != nil }) {
 		return ev.popList(base)
 	}
 	return ev.popSequence(base)

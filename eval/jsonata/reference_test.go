@@ -61,12 +61,12 @@ func generatedInput(t *testing.T, random *rand.Rand) value.Value {
 }
 
 // forms is a grammar, in which «X» stands for one of the forms of X. It leaves out
-// what the reference gets wrong: a fraction as $round's precision, $formatNumber
+// what the reference gets wrong: $round to a fractional precision or past 15 digits, $formatNumber
 // from 1e21 on or with irregular groups, and what follows a sort in a path that binds variables.
 var forms = map[string]string{
 	"N": `n ¦ f ¦ 0 ¦ 1 ¦ 2 ¦ -1 ¦ 0.5 ¦ 2.345 ¦ 1234567.891 ¦ 1e21 ¦ 1e-7 ¦ o.n ¦ («N» + «N») ¦ («N» - «N») ¦ («N» * «N») ¦ («N» / «N») ¦ («N» % «N») ¦ -(«N») ¦
 		$length(«S») ¦ $count(«X») ¦ $sum(«L») ¦ $max(«L») ¦ $min(«L») ¦ $average(«L») ¦ $number(«S») ¦ $number(«X») ¦ $abs(«N») ¦ $floor(«N») ¦ $ceil(«N») ¦
-		$round(«N») ¦ $round(«N», $floor(«I»)) ¦ $sqrt(«N») ¦ $power(«N», 2) ¦ $reduce(«L», function($a, $b){$a + $b}) ¦ $reduce(«L», function($a, $b, $i){$a * $i + $b}, «N») ¦
+		$round(«N») ¦ $round(«N» % 1e5, $floor(«I»)) ¦ $sqrt(«N») ¦ $power(«N», 2) ¦ $reduce(«L», function($a, $b){$a + $b}) ¦ $reduce(«L», function($a, $b, $i){$a * $i + $b}, «N») ¦
 		$toMillis($fromMillis(«T»)) ¦ $toMillis(«D») ¦ ($p := «PT»; $toMillis($fromMillis(«T», $p), $p)) ¦ ($p := «PI»; $parseInteger($formatInteger(1990 + $floor(«I»), $p), $p)) ¦
 		 $parseInteger($formatInteger(«I» + 1990, "w"), "w")`,
 	"I": `0 ¦ 1 ¦ 2 ¦ 3 ¦ -1 ¦ -2 ¦ 9 ¦ 1.5`,
