@@ -12,16 +12,19 @@ func contractRaces() []Race {
 	return []Race{
 		{"start", "one-case plan", func(d *Desk) []Tool {
 			node := Tool{Name: "node -e 0", Args: []string{"node", "-e", "0"}, Passed: Lines(`.`), Target: Target{Faster: 6}}
-			return []Tool{echoPlan(d, 1), Find(node, "install Node.js")}
+			spawn := spawnLoop(d, 1)
+			spawn.Target = Target{}
+			idle := Tool{Name: "`cliplan version`", Args: []string{d.cliplan, "version"}, Passed: Lines(`^cliplan `), Cases: 1}
+			return []Tool{echoPlan(d, 1), Find(node, "install Node.js"), spawn, idle}
 		}},
 		{"contracts", "200 JSON contracts", func(d *Desk) []Tool {
 			const cases = 200
 			return []Tool{echoPlan(d, cases), spawnLoop(d, cases), testscript(d, cases), venom(d, cases), bats(d, cases)}
 		}},
 		{"contracts-growth", "10,000 contracts", func(d *Desk) []Tool {
-			tenth := echoPlan(d, 1000)
-			tenth.Name, tenth.Target = "1,000 of them", Target{AtMost: 10, MemoryMB: 150}
-			return []Tool{echoPlan(d, 10_000), tenth}
+			tools := growth(d, echoPlan, 10_000)
+			tools[1].Target.MemoryMB = 150
+			return tools
 		}},
 		{"cli-contract", "cli-contract plan, 200 Node cases", cliContract},
 	}

@@ -7,11 +7,6 @@ import (
 	"strings"
 )
 
-// growing is a race of some work against a tenth of it.
-func growing(name, work string, size int, plan func(*Desk, int) Tool) Race {
-	return Race{name, work, func(d *Desk) []Tool { return growth(d, plan, size) }}
-}
-
 // failing turns a run of cliplan into one that must fail, and say so once in its text.
 func failing(t Tool, says string) Tool {
 	t.Args, t.Exit, t.Cases, t.Passed = t.Args[:len(t.Args)-len([]string{"--format", "json"})], 1, 1, Lines(says)
@@ -51,7 +46,7 @@ check "list" {
 				return failing(plan(d, n, n/2), fmt.Sprintf("^FAIL.* differs in %d places", n))
 			}))
 	}
-	return append(races, growing("chain", "A chain of 1,000 dependent steps", 1000, chainPlan),
+	return append(races, growing("chain", "a chain of 1,000 dependent steps", 1000, chainPlan),
 		Race{"mock-computed", "100,000 calls of a mock that reads call", mockRace})
 }
 

@@ -6,17 +6,14 @@ import (
 )
 
 func languageRaces() []Race {
-	grows := func(name, work string, plan func(*Desk, int) Tool, size int) Race {
-		return Race{Name: name, Work: work, Setup: func(d *Desk) []Tool { return growth(d, plan, size) }}
-	}
 	return []Race{
-		grows("plan-hcl", "5,000 cases written out in HCL", writtenInHCL, 5_000),
-		grows("plan-yaml", "5,000 cases written out in YAML", writtenInYAML, 5_000),
-		grows("plan-files", "1,000 plan files", manyPlans, 1_000),
-		grows("plan-local", "10,000 cases that read a local of 10,000 results", sharedLocal, 10_000),
-		grows("plan-misspelt", "lint of 10,000 misspelt names among 10,000", misspeltNames, 10_000),
-		grows("data-json", "50 MB of JSON through data()", overItems("length(%s.items) / 2"), 480_000),
-		grows("data-jq", "jq over 50 MB", overItems(`jq(%s, "[.items[] | select(.owner.active) | .id] | length")`), 480_000),
+		growing("plan-hcl", "5,000 cases written out in HCL", 5_000, writtenInHCL),
+		growing("plan-yaml", "5,000 cases written out in YAML", 5_000, writtenInYAML),
+		growing("plan-files", "1,000 plan files", 1_000, manyPlans),
+		growing("plan-local", "10,000 cases that read a local of 10,000 results", 10_000, sharedLocal),
+		growing("plan-misspelt", "lint of 10,000 misspelt names among 10,000", 10_000, misspeltNames),
+		growing("data-json", "50 MB of JSON through data()", 480_000, overItems("length(%s.items) / 2")),
+		growing("data-jq", "jq over 50 MB", 480_000, overItems(`jq(%s, "[.items[] | select(.owner.active) | .id] | length")`)),
 	}
 }
 

@@ -20,15 +20,13 @@ func machineRaces() []Race {
 		{"machine-map", "Distributed Map, 100,000 items", func(d *Desk) []Tool {
 			return []Tool{mapPlan(d, 100_000), mapSuite(d, 100_000)}
 		}},
-		{"machine-map-computed", "Distributed Map, 1,000,000 CSV rows, a computed mock", func(d *Desk) []Tool {
-			return growth(d, csvPlan, 1_000_000)
-		}},
-		{"machine-map-file", "Distributed Map, 1,000,000 items read from a JSON file", func(d *Desk) []Tool { return growth(d, filePlan, 1_000_000) }},
-		{"machine-nested", "Maps in a Map, 1,000,000 inner iterations", func(d *Desk) []Tool { return growth(d, nestedPlan, 10_000) }},
-		{"machine-long", "100 cases through 500 states", func(d *Desk) []Tool { return growth(d, longPlan, 500) }},
-		{"machine-longer", "100 cases through 5,000 states", func(d *Desk) []Tool { return growth(d, longPlan, 5000) }},
+		growing("machine-map-computed", "Distributed Map, 1,000,000 CSV rows, a computed mock", 1_000_000, csvPlan),
+		growing("machine-map-file", "Distributed Map, 1,000,000 items read from a JSON file", 1_000_000, filePlan),
+		growing("machine-nested", "nested Maps, 1,000,000 inner iterations", 10_000, nestedPlan),
+		growing("machine-long", "100 cases through 500 states", 500, longPlan),
+		growing("machine-longer", "100 cases through 5,000 states", 5000, longPlan),
 		{"machine-lint", "lint of the real definitions, in one call", definitionsRace},
-		{"machine-map-growth", "Distributed Map, 1,000,000 items", func(d *Desk) []Tool { return growth(d, mapPlan, 1_000_000) }},
+		growing("machine-map-growth", "Distributed Map, 1,000,000 items", 1_000_000, mapPlan),
 	}
 }
 

@@ -43,8 +43,8 @@ func main() {
 	binary := flag.String("cliplan", "", "time this binary instead of building one")
 	keep := flag.Bool("keep", false, "leave the generated files in place, for profiling")
 	var s schedule
-	flag.IntVar(&s.rounds, "rounds", 5, "least number of timed runs of each tool")
-	flag.DurationVar(&s.budget, "time", 3*time.Second, "go on with a race until it has taken this long")
+	flag.IntVar(&s.rounds, "rounds", 3, "least number of timed runs of each tool")
+	flag.DurationVar(&s.budget, "time", 2*time.Second, "go on with a race until it has taken this long")
 	flag.Parse()
 	if err := run(*only, *binary, *keep, s); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -91,5 +91,5 @@ func run(only, binary string, keep bool, s schedule) error {
 		rows = append(rows, found...)
 	}
 	fmt.Printf("%s/%s, %d cores; medians of whole processes\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	return printTable(os.Stdout, rows)
+	return printTables(os.Stdout, rows)
 }

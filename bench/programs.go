@@ -7,24 +7,21 @@ import (
 
 // programRaces time each kind that runs programs, and the commands that write their plans.
 func programRaces() []Race {
-	grows := func(name, work string, plan func(*Desk, int) Tool, size int) Race {
-		return Race{name, work, func(d *Desk) []Tool { return growth(d, plan, size) }}
-	}
 	return []Race{
-		grows("seed", "200 contracts, seed of 5,000 files", seededPlan(`["true"]`), 5000),
-		grows("seed-changed", "the same, each deleting a hundredth of them", seededPlan(`["rm", "-r", "0"]`), 5000),
-		grows("files", "a case that writes and checks 5,000 files", filesPlan, 5000),
-		grows("dialogue", "a dialogue of 5,000 turns", dialoguePlan, 5000),
-		grows("exec", "500 exec steps", execPlan, 500),
-		grows("services", "100 services behind proxies", servicesPlan, 100),
-		grows("mcp-calls", "5,000 MCP calls", mcpCallsPlan, 5000),
-		grows("mcp-tools", "snapshot of 10,000 MCP tools", mcpToolsPlan, 10_000),
-		grows("ranking", "ranking of 500 queries, 200 hits each", rankingPlan, 500),
-		grows("corpus", "corpus of 3,000 files", corpusPlan, 3000),
-		grows("install", "install of a tarball of 3,000 files", installPlan, 3000),
-		grows("record", "record of 300,000 lines", recording, 300_000),
-		grows("import", "import of 10,000 cli-contract cases", importedContract, 10_000),
-		grows("init", "init among 1,000 packages", firstPlan, 1000),
+		growing("seed", "200 contracts, seed of 5,000 files", 5000, seededPlan(`["true"]`)),
+		growing("seed-changed", "the same, each deleting a hundredth of them", 5000, seededPlan(`["rm", "-r", "0"]`)),
+		growing("files", "a case that writes and checks 5,000 files", 5000, filesPlan),
+		growing("dialogue", "a dialogue of 5,000 turns", 5000, dialoguePlan),
+		growing("exec", "500 exec steps", 500, execPlan),
+		growing("services", "100 services behind proxies", 100, servicesPlan),
+		growing("mcp-calls", "5,000 MCP calls", 5000, mcpCallsPlan),
+		growing("mcp-tools", "snapshot of 10,000 MCP tools", 10_000, mcpToolsPlan),
+		growing("ranking", "ranking of 500 queries, 200 hits each", 500, rankingPlan),
+		growing("corpus", "corpus of 3,000 files", 3000, corpusPlan),
+		growing("install", "install of a tarball of 3,000 files", 3000, installPlan),
+		growing("record", "record of 300,000 lines", 300_000, recording),
+		growing("import", "import of 10,000 cli-contract cases", 10_000, importedContract),
+		growing("init", "init among 1,000 packages", 1000, firstPlan),
 	}
 }
 

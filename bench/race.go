@@ -48,6 +48,11 @@ func growth(d *Desk, plan func(*Desk, int) Tool, size int) []Tool {
 	return []Tool{plan(d, size), tenth}
 }
 
+// growing is the race that growth sets up.
+func growing(name, work string, size int, plan func(*Desk, int) Tool) Race {
+	return Race{name, work, func(d *Desk) []Tool { return growth(d, plan, size) }}
+}
+
 type schedule struct {
 	rounds int
 	budget time.Duration

@@ -39,13 +39,13 @@ func TestATimeCountsOnlyIfEveryCasePassed(t *testing.T) {
 func TestTable(t *testing.T) {
 	ours, them := sample{Wall: time.Second, CPU: time.Second, Memory: 2e6}, sample{Wall: 2 * time.Second, CPU: 3 * time.Second}
 	var table strings.Builder
-	printTable(&table, []row{
+	printTables(&table, []row{
 		{"work", Tool{Name: "a", Target: Target{Faster: 3, MemoryMB: 5}}, ours, them},
 		{"work", Tool{Name: "b", Target: Target{AtMost: 1}}, ours, them},
 		{"work", Tool{Name: "a tenth", Target: Target{AtMost: 10, Growth: true}}, ours, sample{Wall: time.Second, Memory: 1e5}},
 		{"work", Find(Tool{Name: "c", Args: []string{"no-such-peer"}}, "install it"), ours, sample{}},
 	})
-	for _, want := range []string{"| 2x faster", "| 3x faster ", "3x faster: **missed**; under 5 MB: met", "0.5x its time", "at most 1x: met", "at most 10x: **missed**", "skipped c for work: not on PATH or in BENCH_NO_SUCH_PEER; install it"} {
+	for _, want := range []string{"| 2x faster", "| 3x faster ", "3x faster: **missed**; under 5 MB: met", "0.5x its time", "at most 1x: met", "| 20.0 ", "at most 10x: **missed**", "skipped c for work: not on PATH or in BENCH_NO_SUCH_PEER; install it"} {
 		if !strings.Contains(table.String(), want) {
 			t.Errorf("no %q in\n%s", want, &table)
 		}

@@ -21,9 +21,9 @@ func securityRaces() []Race {
 			return []Tool{ours, Find(gitleaks, "go install github.com/zricethezav/gitleaks/v8@v8.30.1"), Find(ripgrep, "install ripgrep")}
 		}},
 		{"leaks-growth", "leak scan of 1 GB of logs", func(d *Desk) []Tool {
-			tenth := noLeak(d, "tenth", 12)
-			tenth.Name, tenth.Target = "100 MB of them", Target{AtMost: 10, MemoryMB: 100}
-			return []Tool{noLeak(d, "logs", 120), tenth}
+			tools := growth(d, func(d *Desk, files int) Tool { return noLeak(d, fmt.Sprint("logs", files), files) }, 120)
+			tools[1].Target.MemoryMB = 100
+			return tools
 		}},
 	}
 }

@@ -8,18 +8,15 @@ import (
 
 // securityGrowthRaces times each of the security commands against a tenth of its work.
 func securityGrowthRaces() []Race {
-	race := func(name, work string, n int, tool func(*Desk, int) Tool) Race {
-		return Race{name + "-growth", work, func(d *Desk) []Tool { return growth(d, tool, n) }}
-	}
 	return []Race{
-		race("leak-files", "leak scan of 30,000 small files", 30_000, leakInSmallFiles),
-		race("leak-line", "leak scan of one line of 100 MB, with escapes and a rule of one's own", 100, leakInOneLine),
-		race("leak-findings", "leak scan with 100,000 findings and 1,000 waivers", 100_000, manyLeaks),
-		race("leak-canaries", "leak scan of 84 MB for 10,000 canaries", 10_000, manyCanaries),
-		race("mask", "masking 2,000 canaries in 20 MB of output", 2_000, maskedOutput),
-		race("compare", "compare of 100,000 observations", 100_000, compareRuns),
-		race("baseline", "scan against a baseline of 100,000 findings", 100_000, largeBaseline),
-		race("transcript", "transcript of 50,000 calls, 40 MB", 50_000, largeTranscript),
+		growing("leak-files", "leak scan of 30,000 small files", 30_000, leakInSmallFiles),
+		growing("leak-line", "leak scan of one line of 100 MB, with escapes and a rule of one's own", 100, leakInOneLine),
+		growing("leak-findings", "leak scan with 100,000 findings and 1,000 waivers", 100_000, manyLeaks),
+		growing("leak-canaries", "leak scan of 84 MB for 10,000 canaries", 10_000, manyCanaries),
+		growing("mask", "masking 2,000 canaries in 20 MB of output", 2_000, maskedOutput),
+		growing("compare", "compare of 100,000 observations", 100_000, compareRuns),
+		growing("baseline", "scan against a baseline of 100,000 findings", 100_000, largeBaseline),
+		growing("transcript", "transcript of 50,000 calls, 40 MB", 50_000, largeTranscript),
 	}
 }
 

@@ -9,27 +9,42 @@ import (
 	"time"
 )
 
-// printTable writes Markdown, which docs/performance.md takes as it is.
-func printTable(to io.Writer, rows []row) error {
-	table := tabwriter.NewWriter(to, 0, 0, 1, ' ', 0)
-	line := func(cells ...string) { fmt.Fprintf(table, "| %s\t|\n", strings.Join(cells, "\t| ")) }
-	line("Work", "Against", "Time", "Peer's", "Ratio", "By CPU", "Memory", "Peer's", "Target")
-	line(slices.Repeat([]string{"---"}, 9)...)
+// printTables writes Markdown, which docs/performance.md takes as it is.
+func printTables(to io.Writer, rows []row) error {
+	peers := [][]string{{"Work", "Against", "Time", "Peer's", "Ratio", "By CPU", "Memory", "Peer's", "Target"}}
+	growth := [][]string{{"Work", "Time", "Memory", "Times a tenth's time", "CPU", "Memory", "Target"}}
 	var skipped strings.Builder
 	for _, r := range rows {
-		if r.peer.Missing != "" {
-			fmt.Fprintf(&skipped, "\nskipped %s for %s: %s", r.peer.Name, r.work, r.peer.Missing)
-			continue
+		switch {
+		case r.peer.Missing != "":
+			fmt.Fprintf(&skipped, "skipped %s for %s: %s\n", r.peer.Name, r.work, r.peer.Missing)
+		case r.peer.Target.Growth:
+			growth = append(growth, []string{r.work, duration(r.ours.Wall), megabytes(r.ours),
+				times(r.ours.Wall, r.them.Wall), times(r.ours.CPU, r.them.CPU), times(r.ours.Memory, r.them.Memory), r.verdict()})
+		default:
+			peers = append(peers, []string{r.work, r.peer.Name, duration(r.ours.Wall), duration(r.them.Wall),
+				r.ratio(r.ours.Wall, r.them.Wall), r.ratio(r.ours.CPU, r.them.CPU), megabytes(r.ours), megabytes(r.them), r.verdict()})
 		}
-		line(r.work, r.peer.Name, duration(r.ours.Wall), duration(r.them.Wall), r.ratio(r.ours.Wall, r.them.Wall), r.ratio(r.ours.CPU, r.them.CPU),
-			megabytes(r.ours), megabytes(r.them), r.verdict())
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintln(to, skipped.String())
+	_, err := io.WriteString(to, markdown(peers)+markdown(growth)+skipped.String())
 	return err
 }
+
+// markdown lays out a heading and its lines, if it has any.
+func markdown(lines [][]string) string {
+	if len(lines) == 1 {
+		return ""
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 1, ' ', 0)
+	for _, cells := range slices.Insert(lines, 1, slices.Repeat([]string{"---"}, len(lines[0]))) {
+		fmt.Fprintf(table, "| %s\t|\n", strings.Join(cells, "\t| "))
+	}
+	table.Flush()
+	return text.String() + "\n"
+}
+
+func times[T ~int64](a, b T) string { return fmt.Sprintf("%.1f", float64(a)/float64(b)) }
 
 func duration(d time.Duration) string {
 	if d >= 999500*time.Microsecond {

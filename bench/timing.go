@@ -7,7 +7,7 @@ import (
 
 func timingRaces() []Race {
 	const runs = 500
-	return []Race{{"timing", "Time 500 runs of a small program", func(d *Desk) []Tool {
+	return []Race{{"timing", "`bench` of 500 runs of a small program", func(d *Desk) []Tool {
 		plan := d.Write("timing.hcl", fmt.Sprintf(`
 cli "git" { command = ["git", "--version"] }
 bench "git" {

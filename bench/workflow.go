@@ -12,7 +12,7 @@ func workflowRaces() []Race {
 			tools[1].Target.MemoryMB = 150
 			return tools
 		}},
-		{"workflow-sweep", "Failure sweep over 500 agent calls", func(d *Desk) []Tool {
+		{"workflow-sweep", "failure sweep over 500 agent calls", func(d *Desk) []Tool {
 			// Each call's failure needs a run of all the calls after it: the work itself is quadratic.
 			return growth(d, workflowSweep, 500)
 		}},
