@@ -44,9 +44,15 @@ func TestCostlyStepOfAQueryIsRefused(t *testing.T) {
 		if got := evaluate("/", fmt.Sprintf(`jq("a", %q)`, ". * 1e6 | "+step+" | length"), false); !strings.Contains(got, "query_memory limit") {
 			t.Errorf("%s of a long string gave %.200s, want the limit on memory", step, got)
 		}
+		if got := evaluate("/", fmt.Sprintf(`jq("a", %q)`, ". * 1e6 | try ("+step+" | length) catch 0"), false); !strings.Contains(got, "query_memory limit") {
+			t.Errorf("%s of a long string, under try, gave %.200s, want the limit on memory", step, got)
+		}
 	}
 	limit.QueryStall.Max = int64(5 * time.Millisecond)
 	if got := evaluate("/", `jq(1, "[range(8000)] - [range(8000; 16000)] | length")`, false); !strings.Contains(got, "query_stall limit") {
 		t.Errorf("got %.200s, want the limit on one step", got)
+	}
+	if got := evaluate("/", `jq([range(4000), range(4000, 8000)], ".[0] - .[1] | length")`, false); got != "4000" {
+		t.Errorf("the difference of two given lists gave %.200s", got)
 	}
 }

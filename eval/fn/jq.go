@@ -73,7 +73,7 @@ func (c *Call) jq(most int) (value.List, error) {
 		return answer.(value.List), nil
 	}
 	results := value.List{}
-	err = c.supervise(func(ctx context.Context, moved *atomic.Bool) error {
+	err = c.supervise(input.nodes, func(ctx context.Context, moved *atomic.Bool) error {
 		size := 0
 		for outputs := code.RunWithContext(&stepCounter{ctx, limit.StepsFor(input.nodes), moved}, input.value); len(results) != most; {
 			x, ok := outputs.Next()
@@ -146,9 +146,12 @@ func jqFailure(err error) error {
 // markCuts respells where gojq has cut a value short, so that the masker knows the start of a secret there.
 func markCuts(message string) string { return strings.ReplaceAll(message, " ...", value.Ellipsis) }
 
+// longestGap is the most that the time between two looks at a query counts for. In a longer one, cliplan was suspended.
+const longestGap = 250 * time.Millisecond
+
 // supervise runs work within the limits on queries. It has its own goroutine,
 // because gojq looks at the context only between steps and one step can be long.
-func (c *Call) supervise(work func(_ context.Context, moved *atomic.Bool) error) error {
+func (c *Call) supervise(values int, work func(_ context.Context, moved *atomic.Bool) error) error {
 	parent, host, input := c.Context, c.Host, c.Args[0]
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
@@ -156,17 +159,24 @@ func (c *Call) supervise(work func(_ context.Context, moved *atomic.Bool) error)
 	var moved atomic.Bool
 	go func() {
 		defer func() {
-			if r := recover(); r != nil {
+			switch r := recover().(type) {
+			case nil:
+			case refusal:
+				done <- r.error
+			default:
 				host.Panicked.Store(true)
 				done <- fmt.Errorf("the query failed: %v", r)
 			}
 		}()
 		done <- work(ctx, &moved)
 	}()
-	start, ticker := time.Now(), time.NewTicker(2*time.Millisecond)
+	lastLook, ticker := time.Now(), time.NewTicker(2*time.Millisecond)
 	defer ticker.Stop()
-	lastMoved, forInput := start, sync.OnceValue(func() time.Duration {
-		return time.Duration(value.Size(input, int(limit.Data.Max))) * (time.Second >> 20)
+	var took, stalled time.Duration
+	// One step, such as the difference of two lists, may compare each value of the input with every other.
+	forInput := sync.OnceValue(func() float64 {
+		const secondsPerByte, secondsPerPair = 1.0 / (1 << 20), 1e-6
+		return secondsPerByte*float64(value.Size(input, int(limit.Data.Max))) + secondsPerPair*float64(values)*float64(values)
 	})
 	var heap limit.HeapWatch
 	defer heap.Stop()
@@ -179,15 +189,16 @@ func (c *Call) supervise(work func(_ context.Context, moved *atomic.Bool) error)
 		case <-parent.Done():
 		case <-ticker.C:
 		}
-		if moved.Swap(false) {
-			lastMoved = time.Now()
+		passed := min(time.Since(lastLook), longestGap)
+		if lastLook, took, stalled = time.Now(), took+passed, stalled+passed; moved.Swap(false) {
+			stalled = 0
 		}
-		switch overdue := time.Since(lastMoved) - limit.QueryStall.Duration(); {
+		switch overdue := stalled - limit.QueryStall.Duration(); {
 		case parent.Err() != nil:
 			return fmt.Errorf("the query was stopped: %w", context.Cause(parent))
-		case time.Since(start) > limit.QueryTime.Duration():
+		case took > limit.QueryTime.Duration():
 			return limit.QueryTime.Exceeded("the query's time")
-		case overdue > 0 && overdue > forInput():
+		case overdue > 0 && overdue.Seconds() > forInput():
 			return limit.QueryStall.Exceeded("one step of the query")
 		case heap.Overgrown(limit.QueryMemory):
 			return limit.QueryMemory.Exceeded("the query's memory")

@@ -79,11 +79,14 @@ func compileJQ(source string) (*gojq.Code, error) {
 	return code, nil
 }
 
+// A refusal is the panic that ends a query at a limit. An error would not do, since try and ? catch those.
+type refusal struct{ error }
+
 // guard makes a jq function that passes its input on if check allows it.
 func guard(check func(x any, args []any) error) func(any, []any) any {
 	return func(x any, args []any) any {
 		if err := check(x, args); err != nil {
-			return err
+			panic(refusal{err})
 		}
 		return x
 	}

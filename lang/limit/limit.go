@@ -52,7 +52,7 @@ var (
 	JSONataHeap  = declare("jsonata_memory", "memory that one JSONata evaluation may use", Bytes, 1<<30)
 	QueryTime    = declare("query_time", "time that one call of jq() or jsonata() may take", Time, int64(30*time.Second))
 	QuerySteps   = declare("query_steps", "steps of one jq or JSONata query, beside 100 for each pair of values in its input", Count, 200_000_000)
-	QueryStall   = declare("query_stall", "time for a few steps of a jq query, beside a second for each MiB of its input", Time, int64(3*time.Second))
+	QueryStall   = declare("query_stall", "time for a few steps of a jq query, beside a second for each MiB and each million pairs of values in its input", Time, int64(3*time.Second))
 	QueryMemory  = declare("query_memory", "memory that one jq query may use", Bytes, 512<<20)
 	Transitions  = declare("transitions", "transitions in one execution where AWS has no history limit", Count, 1_000_000)
 	MachineHeap  = declare("machine_memory", "memory that one execution of a state machine may use", Bytes, 512<<20)
