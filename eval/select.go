@@ -137,6 +137,7 @@ func (f Filter) validate(all []*node) error {
 }
 
 func addressHint(pattern string, all []*node) string {
+	all = slices.DeleteFunc(slices.Clone(all), (*node).isJunction)
 	addresses := make([]string, len(all))
 	for i, n := range all {
 		if addresses[i] = n.address; n.syntax.Label() == pattern || strings.ReplaceAll(n.address, `"`, "") == pattern {
@@ -167,7 +168,9 @@ func (f Filter) selects(n *node, inside bool) bool {
 
 // named reports whether a pattern matches n's address, with or without the key of its for_each.
 func (n *node) named(pattern string) bool {
-	if Glob(pattern, n.address) {
+	if n.isJunction() {
+		return false
+	} else if Glob(pattern, n.address) {
 		return true
 	}
 	return n.syntax.Setting("for_each") != nil && Glob(pattern, strings.TrimSuffix(n.address, keySuffix(n.each.key)))
