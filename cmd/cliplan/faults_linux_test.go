@@ -173,8 +173,11 @@ func TestASignalEndsEverything(t *testing.T) {
 func TestALaterRunClearsWhatAKilledOneLeft(t *testing.T) {
 	s := newSite(t, map[string]string{"busy.hcl": busyPlan, "quick.hcl": quickPlan})
 	s.expect(s.start("cliplan", "run", "quick.hcl", "--keep"), 0)
-	// A lock that has yet to be taken, and a file that only looks like one.
-	for name, text := range map[string]string{"cliplan-1.lock": "", "cliplan-1-2": "", "cliplan-notes.lock": "x", "cliplan-notes-1": ""} {
+	// A lock that has yet to be taken, another machine's, and files that only look like one.
+	for name, text := range map[string]string{
+		"cliplan-1.lock": "", "cliplan-1-2": "", "cliplan-2.lock": "held by cliplan on another host\n", "cliplan-2-1": "",
+		"cliplan-notes.lock": "x", "cliplan-notes-1": "", "cliplan-2027.lock": "4711", "cliplan-2027-01": "",
+	} {
 		s.must(os.WriteFile(filepath.Join(s.temp, name), []byte(text), 0o600))
 	}
 	spared := entriesOf(s.temp)

@@ -15,7 +15,8 @@ import (
 // claim marks this process's folders as in use, so that a later one can clear
 // those that a kill -9 left. It is a locked file, cliplan-N.lock, beside the folders
 // cliplan-N-M. The system drops the lock however the process ends, and unlike a
-// process id it means the same in every container that shares the folder.
+// process id it means the same in every container that shares the folder. Between
+// machines it may mean nothing, as on NFS with nolock, so the file names its host.
 var claim struct {
 	sync.Mutex
 	lock    *os.File // nil while there is no folder
@@ -139,21 +140,30 @@ func clearAbandoned(dir, own string) {
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// abandoned reports whether a lock was held, and is no longer. One that is empty has
+// abandoned reports whether a lock was held on this host, and is no longer. One that is empty has
 // yet to be taken, or is on a file system without locks.
 func abandoned(lock string) bool {
 	wasHeld := func() bool {
 		info, err := os.Lstat(lock)
-		return err == nil && info.Mode().IsRegular() && info.Size() > 0
+		if err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(signature())) {
+			return false
+		}
+		text, _ := os.ReadFile(lock)
+		return string(text) == signature()
 	}
-	return wasHeld() && isOwn(lock) && isFree(lock) && wasHeld() // and not withdrawn meanwhile
+	return isOwn(lock) && wasHeld() && isFree(lock) && wasHeld() // and not withdrawn meanwhile
 }
 
 func hold(lock *os.File) {
 	if take(lock) {
-		lock.Truncate(1) // which needs no room on the disk
+		lock.WriteString(signature())
 	}
 }
+
+var signature = sync.OnceValue(func() string {
+	host, _ := os.Hostname()
+	return "held by cliplan on " + host + "\n"
+})
 
 func withdraw(lock *os.File) {
 	lock.Truncate(0)
