@@ -24,12 +24,8 @@ func mergeCommand() command {
 				if len(args) == 0 {
 					return usageError("name the JSON report of each shard")
 				}
-				for _, file := range output.files {
-					for _, path := range args {
-						if c.files.Abs(path) == c.files.Abs(file.path) {
-							return usageError(path + " is a report to merge, so it cannot be written too")
-						}
-					}
+				if err := output.spare(c, "a report to merge", args...); err != nil {
+					return err
 				}
 				run, err := mergeReports(c.files, args)
 				if err != nil {

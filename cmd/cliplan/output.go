@@ -85,6 +85,19 @@ func (o *outputFlags) writeFile(c *caller, file reportFile, run *report.Run) err
 	return c.create(file.path, content.Bytes(), true)
 }
 
+// spare refuses a report that would replace one of some files, by whatever name.
+func (o *outputFlags) spare(c *caller, what string, paths ...string) error {
+	for _, file := range o.files {
+		written, _ := os.Stat(c.files.Abs(file.path))
+		for _, path := range paths {
+			if read, _ := os.Stat(c.files.Abs(path)); c.files.Abs(path) == c.files.Abs(file.path) || os.SameFile(read, written) && read.Mode().IsRegular() {
+				return usageError(path + " is " + what + ", so a report cannot replace it")
+			}
+		}
+	}
+	return nil
+}
+
 // withdraw replaces the reports of an earlier run, which would be taken for this one's if it
 // were killed or found the disk full.
 func (o *outputFlags) withdraw(c *caller) {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 
 	"github.com/spf13/pflag"
@@ -12,6 +14,7 @@ import (
 	"cliplan/eval"
 	"cliplan/eval/project"
 	"cliplan/eval/report"
+	"cliplan/eval/runs"
 	"cliplan/lang/limit"
 	"cliplan/steps/asl/sfntest"
 	"cliplan/steps/proc"
@@ -78,6 +81,15 @@ func (r *runFlags) add(flags *pflag.FlagSet) {
 }
 
 func (r *runFlags) start(ctx context.Context, c *caller, args []string) error {
+	var records []string
+	for _, folder := range []string{r.options.Previous, r.options.Out} {
+		if folder != "" {
+			records = append(records, filepath.Join(folder, runs.RecordFile))
+		}
+	}
+	if err := cmp.Or(r.output.spare(c, "a file of variables", r.plans.varFiles...), r.output.spare(c, "the record of a run", records...)); err != nil {
+		return err
+	}
 	for _, suite := range r.suites {
 		paths, err := sfntest.Locate(c.files, suite)
 		if args = append(args, paths...); err != nil {

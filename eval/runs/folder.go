@@ -44,7 +44,7 @@ func Start(dir, suite, stage string, previous *Record) (*Recorder, error) {
 	unfinished := Record{Suite: suite, StartedAt: r.record.StartedAt, Problems: []string{"it has not finished: it is still going, was killed, or could not write its folder"}}
 	unfinished.Settle(nil)
 	text := value.JSONFile(Masked(unfinished, strings.Clone))
-	if err := cmp.Or(r.write(recordFile, text, os.O_EXCL), r.write(r.lock(), stage, os.O_EXCL)); err != nil {
+	if err := cmp.Or(r.write(RecordFile, text, os.O_EXCL), r.write(r.lock(), stage, os.O_EXCL)); err != nil {
 		r.Abandon()
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (r *Recorder) Abandon() {
 		return
 	}
 	if os.Remove(filepath.Join(r.dir, r.lock())); !r.extends {
-		os.Remove(filepath.Join(r.dir, recordFile))
+		os.Remove(filepath.Join(r.dir, RecordFile))
 		os.Remove(r.dir)
 	}
 }
@@ -117,7 +117,7 @@ func (r *Recorder) Finish(mask func(string) string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return record, lang.WriteFile(filepath.Join(r.dir, recordFile), []byte(text))
+	return record, lang.WriteFile(filepath.Join(r.dir, RecordFile), []byte(text))
 }
 
 // safeName replaces what some file system or other refuses in a name.

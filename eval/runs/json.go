@@ -18,7 +18,7 @@ import (
 
 // Read loads the record of a run folder. The error wraps fs.ErrNotExist if it has none.
 func Read(files *lang.Files, dir string) (*Record, error) {
-	return ReadFile(files, filepath.Join(dir, recordFile))
+	return ReadFile(files, filepath.Join(dir, RecordFile))
 }
 
 // ReadFile loads a record from a file of any name.

@@ -18,7 +18,8 @@ import (
 // Schema is the version of run.json.
 const Schema = 1
 
-const recordFile = "run.json"
+// RecordFile is the name of the record in a run folder.
+const RecordFile = "run.json"
 
 // A Record is the content of run.json. Its first ten fields are those of
 // @wirecat/cli-testing, so each tool reads the other's folders.
