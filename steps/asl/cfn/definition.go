@@ -109,7 +109,8 @@ func (s scope) read(location *value.Node) *lang.Source {
 	source, err := s.stack.project.files.Read(file, limit.Data)
 	if err != nil {
 		hint := ""
-		if closest := lang.Closest(filepath.Base(file), s.stack.project.list(filepath.Dir(file))); closest != "" && errors.Is(err, fs.ErrNotExist) {
+		closest := lang.Closest(filepath.Base(file), s.stack.project.list(filepath.Dir(file)))
+		if closest != "" && errors.Is(err, fs.ErrNotExist) && !strings.EqualFold(closest, filepath.Base(file)) { // err tells of letter case
 			hint = fmt.Sprintf(" (there is a %s)", closest)
 		}
 		s.fail(location, "%v%s; correct this path, or test the file with definition = \"FILE\"", err, hint)

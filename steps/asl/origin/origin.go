@@ -143,12 +143,16 @@ func (o *Origin) resource(files *lang.Files, at hcl.Range) (*cfn.Definition, hcl
 	var diags hcl.Diagnostics
 	if o.found == nil {
 		var machines []*cfn.Machine
-		if machines, diags = cfn.Find(files, o.Template, at); diags.HasErrors() {
-			return nil, diags
-		}
+		machines, diags = cfn.Find(files, o.Template, at)
 		var err error
-		if o.found, err = cfn.Select(machines, o.Resource); err != nil {
+		switch o.found, err = cfn.Select(machines, o.Resource); {
+		case diags.HasErrors() && (err != nil || o.Resource == ""): // the one that is meant may be in what could not be read
+			return nil, diags
+		case err != nil:
 			return nil, append(diags, lang.Errorf(at, rule, "cannot use %s: %v", files.Name(o.Template), err))
+		}
+		for _, d := range diags { // they are about other stacks and resources
+			d.Severity = hcl.DiagWarning
 		}
 	}
 	given := map[string]string{}
