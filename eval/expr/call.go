@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -47,6 +48,20 @@ func Functions() map[string]*fn.Function {
 	return functions.byName
 }
 
+// matcherHint names the matcher that a call of one argument was likely meant to be, or is "".
+func matcherHint(e *lang.Call) string {
+	if len(e.Args) != 1 {
+		return ""
+	}
+	switch e.Name {
+	case "contains", "contain", "strcontains", "includes":
+		return "; in expect, use containing(x)"
+	case "matches", "match", "regex", "startswith", "endswith":
+		return "; in expect, use matching(regex)"
+	}
+	return ""
+}
+
 func (w *Walk) call(e *lang.Call) value.Value {
 	f := w.Functions[e.Name]
 	switch {
@@ -56,10 +71,11 @@ func (w *Walk) call(e *lang.Call) value.Value {
 		if e.Tag {
 			what = "tag or function"
 		}
-		return w.report(e, "unknown-function", "there is no %s %q%s", what, e.Name, lang.Suggest(e.Name, slices.Sorted(maps.Keys(w.Functions))))
+		hint := cmp.Or(matcherHint(e), lang.Suggest(e.Name, slices.Sorted(maps.Keys(w.Functions))), "; see `cliplan help functions` and `cliplan help matchers`")
+		return w.report(e, "unknown-function", "there is no %s %q%s", what, e.Name, hint)
 	case !e.Spread && f.CheckArity(len(e.Args)) != nil:
 		w.visit(e.Args...)
-		return w.report(e, "arguments", "%v", f.CheckArity(len(e.Args)))
+		return w.report(e, "arguments", "%v%s", f.CheckArity(len(e.Args)), matcherHint(e))
 	case f.Run == nil:
 		return w.attempt(e)
 	}
