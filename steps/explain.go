@@ -74,6 +74,9 @@ func (l *Launch) Explain(ended proc.Result) func(*report.Result) {
 			r.Notes = append(r.Notes, report.Note{Label: "output", Text: "not shown beside as_shape, since it may hold real values"})
 			return
 		}
+		if arg := l.strayArg(ended); arg != "" {
+			r.Notes = append(r.Notes, report.Note{Label: "hint", Text: "the program ran in a private folder, without your " + l.word(arg) + "; put it there with a seed or write"})
+		}
 		last := &r.Failures[len(r.Failures)-1]
 		if !failsOn(r, "stdout", "json") {
 			last.Detail += l.excerpt("stdout", ended.Stdout)

@@ -27,6 +27,8 @@ func (l *Launch) Judge(ended proc.Result) []report.Failure {
 	if ended.Exit != 0 {
 		if script := missingScript(l.program); script != "" {
 			failures = append(failures, b.Failure("", "the program never ran: there is no script %s", b.Engine().Files.Name(script)))
+		} else if l.strayScript != nil {
+			failures = append(failures, b.Failure("", "the program never ran: %v", l.strayScript))
 		}
 	}
 	if len(ended.Refused) > 0 {
@@ -63,16 +65,23 @@ func IsInterpreter(program string) bool {
 	return slices.Contains([]string{"node", "deno", "bun", "tsx", "python", "ruby", "perl", "php", "java", "sh", "bash", "dash", "zsh"}, name)
 }
 
-// missingScript returns the path of a script that is not there, or "". Its interpreter
-// only exits with an error, which a case may well expect of the program.
-func missingScript(command []string) string {
+// scriptOf returns the script that a command gives to an interpreter, or "". If it is missing, the
+// interpreter only exits with an error, which a case may well expect of the program.
+func scriptOf(command []string) string {
 	if len(command) < 2 || !IsInterpreter(command[0]) || slices.Contains(command, "-c") {
 		return ""
 	}
-	script := command[1+max(slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }), 0)]
-	named := filepath.IsAbs(script) && filepath.Ext(script) != "" && len(filepath.SplitList(script)) == 1 // and no class path
-	if _, err := os.Stat(script); named && errors.Is(err, fs.ErrNotExist) {
-		return script
+	return command[1+max(slices.IndexFunc(command[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }), 0)]
+}
+
+// missingScript returns the path of a script that is not there, or "".
+func missingScript(command []string) string {
+	script := scriptOf(command)
+	if !filepath.IsAbs(script) || filepath.Ext(script) == "" || len(filepath.SplitList(script)) != 1 { // or a class path
+		return ""
 	}
-	return ""
+	if _, err := os.Stat(script); !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return script
 }

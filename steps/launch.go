@@ -3,6 +3,7 @@ package steps
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"cliplan/eval"
@@ -19,6 +20,8 @@ type Launch struct {
 	folder  *Folder       // nil for a helper
 	sends   []*eval.Block // one for each of Command.Sends
 	leaks   leakPolicy
+
+	strayScript error // see stray; it is looked for before the program can change the folder
 }
 
 // Launch prepares the program that a setting of b refers to, such as "cli", to run
@@ -37,10 +40,14 @@ func (f *Folder) Launch(b *eval.Block, setting string) (*Launch, error) {
 		args = append(args, b.Strings("args")...)
 	}
 	l, err := f.launch(b, args, cli, b)
-	if err == nil {
-		l.program = command
+	if err != nil {
+		return nil, err
 	}
-	return l, err
+	l.program = command
+	if script := scriptOf(command); filepath.Ext(script) != "" {
+		l.strayScript = l.stray(cli, script)
+	}
+	return l, l.strayProgram(cli)
 }
 
 // LaunchArgs is Launch for a command that is given in full.
