@@ -83,9 +83,16 @@ func TestEndlessRecursionIsRefusedWhateverTheInput(t *testing.T) {
 
 func TestSlowSearchesAddUp(t *testing.T) {
 	setLimit(t, limit.JSONataRegex, int64(100*time.Millisecond))
-	_, err := evaluate(t.Context(), `[1..20000].$contains($pad("", 18, "a") & "!", /^(a|aa)+$/)`, nil, Options{})
+	_, err := evaluate(t.Context(), `[1..20000].$contains($pad("", 22, "a") & "!", /^(a|aa)+$/)`, nil, Options{})
 	if refusal, _ := errors.AsType[*limit.Error](err); refusal == nil || refusal.Limit != limit.JSONataRegex {
 		t.Errorf("got %v, want a refusal by the limit on searches", err)
+	}
+}
+
+func TestQuadraticSearchesAreUsual(t *testing.T) {
+	const taken = 600 * time.Microsecond // by /(.*)=(.*)/ on such a line without a match
+	if got := usualFor(200); got < 10*taken {
+		t.Errorf("a line of 200 is allowed %v, too little for a busy machine", got)
 	}
 }
 

@@ -157,12 +157,19 @@ func (s *subject) part(c *regexp2.Capture) string {
 func (ev *evaluator) search(re *regex, text string, from int) *match {
 	ev.spend(len(text) * itemCost / 2)
 	s := subjectOf(text, re.lift)
-	ev.overtime -= time.Duration(len(s.units)) * usualPerUnit
+	ev.overtime -= usualFor(len(s.units))
 	return ev.matched(re, s, func() (*regexp2.Match, error) { return re.FindRunesMatchStartingAt(s.units, from) })
 }
 
-// A search that does not backtrack much takes far less than this, so any number of those is allowed.
-const usualPerSearch, usualPerUnit = 5 * time.Microsecond, 500 * time.Nanosecond
+// An ordinary search takes far less than this and usualFor together, so any number of those is allowed.
+const usualPerSearch = 5 * time.Microsecond
+
+// usualFor has room for a search such as /(.*)=/, which tries each pair of places in a line.
+func usualFor(units int) time.Duration {
+	const perUnit, perPair, longestLine = 500 * time.Nanosecond, 250 * time.Nanosecond, 2000
+	line := time.Duration(min(units, longestLine))
+	return time.Duration(units)*perUnit + line*line*perPair
+}
 
 func (ev *evaluator) matched(re *regex, s *subject, find func() (*regexp2.Match, error)) *match {
 	start := time.Now()
