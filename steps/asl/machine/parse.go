@@ -2,7 +2,9 @@ package machine
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -22,10 +24,28 @@ func Parse(source *lang.Source) (*value.Node, hcl.Diagnostics) {
 		parse = ParseJSON
 	}
 	tree, err := parse(source.Text)
-	if err != nil {
-		return nil, hcl.Diagnostics{source.Diagnose(err)}
+	if err != nil { // so no text that is sound as it stands is read in another way
+		if text := withoutInnerQuotes(source.Text); text != source.Text {
+			tree, err = parse(text)
+		}
 	}
-	return tree, nil
+	if err == nil {
+		return tree, nil
+	}
+	d := source.Diagnose(err)
+	if d.Subject != nil && strings.HasPrefix(source.Text[min(d.Subject.Start.Byte, len(source.Text)):], "%{") {
+		d.Summary = "cliplan does not evaluate Terraform's %{ } directives; save the rendered definition as a file and test that"
+	}
+	return nil, hcl.Diagnostics{d}
+}
+
+var quotingPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{ *[\w.-]+[\[( ](?:[^{}"\\\n]*"[^{}"\\\n]*")+[^{}"\\\n]*\}`)
+})
+
+// withoutInnerQuotes blanks the quotes in Terraform's ${queue["a"].url}, which would end a JSON string.
+func withoutInnerQuotes(text string) string {
+	return quotingPlaceholder().ReplaceAllStringFunc(text, strings.NewReplacer(`"`, " ").Replace)
 }
 
 // ParseJSON is Parse for JSON text. It reads each bare placeholder as a number of the

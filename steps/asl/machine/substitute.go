@@ -11,11 +11,11 @@ import (
 const longestPlaceholder = 256
 
 // placeholderAt returns the name of the placeholder that text starts with, or "".
-// The ${} of States.Format and JSONata's ${"key": value} are none.
+// The ${} of States.Format and JSONata's ${"key": value} are none; Terraform's ${a ? b : c} is one.
 func placeholderAt(text string) string {
 	rest, opens := strings.CutPrefix(text[:min(len(text), longestPlaceholder)], "${")
 	name, _, closes := strings.Cut(rest, "}")
-	if !opens || !closes || name == "" || strings.ContainsAny(name, "{\"'`$\n") || strings.Contains(name, ": ") {
+	if !opens || !closes || name == "" || strings.ContainsAny(name, "{\"'`$\n") || strings.Count(name, ": ") > strings.Count(name, " ? ") {
 		return ""
 	}
 	return name

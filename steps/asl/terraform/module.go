@@ -100,12 +100,22 @@ func (m *module) node(e lang.Expr) *value.Node {
 		}
 	}
 	if n.Value == nil {
-		n.Value = value.String("${" + strings.ReplaceAll(lang.PrintExpr(e), `"`, "") + "}")
+		n.Value = placeholder(e)
 	}
 	if followed != e && m.steps <= maxSteps { // its parts are written elsewhere, perhaps in another file
 		return value.NodeOf(n.Value, n.Span)
 	}
 	return n
+}
+
+// placeholder names what is not known after its expression, less what no placeholder's name can hold.
+func placeholder(e lang.Expr) value.String {
+	const longest = 60
+	name := strings.NewReplacer(`"`, "", "'", "", "`", "", "$", "", "{", "(", "}", ")", "\n", " ", ": ", ":").Replace(lang.PrintExpr(e))
+	if _, isReference := e.(*lang.Index); !isReference {
+		name = value.Clip(name, longest)
+	}
+	return value.String("${" + name + "}")
 }
 
 // merge leaves n without a value unless every part is an object.

@@ -152,7 +152,12 @@ func (m *Machine) inline(e lang.Expr) (*Definition, hcl.Diagnostics) {
 			return m.module.heredoc(e)
 		}
 	}
-	return nil, hcl.Diagnostics{lang.Errorf(m.block.Setting("definition").Range(), rule,
+	at := m.block.Setting("definition").Range()
+	if _, isReference := e.(*lang.Index); isReference && strings.HasPrefix(lang.PrintExpr(e), "var.") {
+		return nil, hcl.Diagnostics{lang.Errorf(at, rule,
+			"%s has no value here, since the module's caller gives it; test the caller's file, with definition = \"FILE\"", lang.PrintExpr(e))}
+	}
+	return nil, hcl.Diagnostics{lang.Errorf(at, rule,
 		"cliplan follows file(), templatefile(), jsonencode({...}) and heredocs, and cannot work this definition out; save it as a file and test that, with definition = \"FILE\"")}
 }
 
