@@ -21,6 +21,9 @@ func (s *Survey) scripts(ctx context.Context) {
 		diags := workflow.First(ctx, s.Files, s.file, source.Path)
 		if !diags.HasErrors() {
 			s.say("added the Workflow script %s", source.Name)
+			for _, warning := range diags {
+				s.say("  %s", warning.Summary)
+			}
 		}
 		s.keep(diags)
 	}

@@ -12,6 +12,7 @@ import (
 	"cliplan/eval"
 	"cliplan/lang"
 	"cliplan/lang/limit"
+	"cliplan/lang/phrase"
 	"cliplan/lang/value"
 	"cliplan/steps/workflow/script"
 	"cliplan/steps/workflow/script/lint"
@@ -19,7 +20,8 @@ import (
 
 // First adds to a plan a workflow block that passes: it runs a script on made-up
 // args and answers, and expects what happened. The errors are the reasons for
-// which the script cannot be run, and with any, nothing is added.
+// which the script cannot be run, and with any, nothing is added. A warning
+// tells that what happened was a failure.
 func First(ctx context.Context, files *lang.Files, plan *lang.Block, path string) hcl.Diagnostics {
 	source, err := files.Read(path, limit.Data)
 	if err != nil {
@@ -41,6 +43,10 @@ func First(ctx context.Context, files *lang.Files, plan *lang.Block, path string
 	step := plan.Add(at, "workflow", plan.FreeLabel("workflow", s.Name()))
 	step.Set("script", at.Path(files.Abs(path)))
 	best.write(step)
+	if failure := best.trace.Error; failure != nil {
+		return hcl.Diagnostics{lang.Warnf(source.Range(value.Span{}), "workflow/first-run",
+			"it fails on made-up input, and its case expects that until you correct it: %s", value.Clip(phrase.OneLine(failure.String()), 200))}
+	}
 	return nil
 }
 
