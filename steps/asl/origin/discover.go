@@ -161,6 +161,8 @@ func (s *survey) file(path string) {
 	case err != nil:
 	case cfn.IsTemplate(source.Text):
 		s.template(path)
+	case serverless(source) != nil:
+		s.diags = append(s.diags, serverless(source)...)
 	case strings.Contains(source.Text, "StartAt"):
 		// A broken file counts if it is named as a definition, so that its mistake is told.
 		root, _ := machine.Parse(source)

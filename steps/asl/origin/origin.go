@@ -127,11 +127,25 @@ func (o Origin) file(files *lang.Files, at hcl.Range) (*cfn.Definition, hcl.Diag
 	if err != nil {
 		return nil, hcl.Diagnostics{lang.Errorf(at, "asl/definition", "%v", err)}
 	}
+	if diags := serverless(source); diags != nil {
+		return nil, diags
+	}
 	root, diags := machine.Parse(source)
 	if root == nil {
 		return nil, diags
 	}
 	return &cfn.Definition{Source: source, Root: root, Name: stem(o.Definition)}, diags
+}
+
+// serverless reports a Serverless Framework file that declares machines. It is nil for any other.
+func serverless(source *lang.Source) hcl.Diagnostics {
+	const key = "stepFunctions:"
+	at := strings.Index(source.Text, "\n"+key) + 1
+	if at == 0 || !strings.Contains(source.Text, "service:") {
+		return nil
+	}
+	return hcl.Diagnostics{lang.Errorf(source.Range(value.Span{Start: at, End: at + len(key)}), rule,
+		"cliplan does not read the Serverless Framework's files; run `serverless package`, and name the template that it writes, .serverless/cloudformation-template-update-stack.json")}
 }
 
 func stem(path string) string {
