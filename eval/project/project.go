@@ -12,6 +12,7 @@ import (
 
 	"cliplan/eval"
 	"cliplan/lang"
+	"cliplan/lang/phrase"
 	"cliplan/lang/seq"
 )
 
@@ -96,7 +97,11 @@ func (p *Project) load(f *File, subjects bool) {
 // insist loads a file that was named but not recognised, so that the loader says what is wrong with it.
 func (p *Project) insist(f *File) {
 	if !f.known() && f.err == nil && f.folder == "" {
-		f.Plan, f.Diags = p.loader(f).Load(f.source)
+		if f.Plan, f.Diags = p.loader(f).Load(f.source); f.Diags.HasErrors() {
+			others := seq.Map(p.Linters, func(l lang.Linter) string { return l.Name })
+			first := lang.Sorted(f.Diags)[0]
+			first.Detail = strings.TrimSpace(first.Detail + "\nThis file was read as a plan, since it was not recognised as a " + phrase.List(others, "or") + ".")
+		}
 	}
 }
 
