@@ -28,9 +28,9 @@ for (const file of files) {
 // definitionsRace lints the definitions in the folder that BENCH_DEFINITIONS names,
 // of which one is invalid. The tools' verdicts differ, so only the files judged are counted.
 func definitionsRace(d *Desk) []Tool {
-	files, err := copyDefinitions(d, cmp.Or(os.Getenv("BENCH_DEFINITIONS"), "../../shared/corpus/asl-real"))
+	files, err := copyDefinitions(d)
 	if errors.Is(err, fs.ErrNotExist) {
-		missing := Tool{Name: "asl-validator", Missing: "no definitions; name their folder in BENCH_DEFINITIONS"}
+		missing := Tool{Name: "asl-validator", Missing: noDefinitions}
 		return []Tool{missing, missing}
 	}
 	d.err = errors.Join(d.err, err)
@@ -56,7 +56,10 @@ func definitionsRace(d *Desk) []Tool {
 	return []Tool{ours, peer}
 }
 
-func copyDefinitions(d *Desk, folder string) (names []string, err error) {
+const noDefinitions = "no definitions; name their folder in BENCH_DEFINITIONS"
+
+func copyDefinitions(d *Desk) (names []string, err error) {
+	folder := cmp.Or(os.Getenv("BENCH_DEFINITIONS"), "../../shared/corpus/asl-real")
 	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !slices.Contains([]string{".json", ".yaml", ".yml", ".asl"}, filepath.Ext(path)) {
 			return err

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +15,7 @@ import (
 func generateRaces() []Race {
 	race := func(name, work string, tool func(*Desk, string) Tool) Race {
 		return Race{name, work, func(d *Desk) []Tool {
-			largest := Tool{Missing: "no definitions; name their folder in BENCH_DEFINITIONS"}
+			largest := Tool{Missing: noDefinitions}
 			if definition := largestDefinition(d); definition != "" {
 				largest = tool(d, definition)
 			}
@@ -79,12 +78,13 @@ func router(d *Desk, routes int) string {
 
 // largestDefinition copies the real definitions, and returns the one with the most states, or "".
 func largestDefinition(d *Desk) (largest string) {
-	names, _ := copyDefinitions(d, cmp.Or(os.Getenv("BENCH_DEFINITIONS"), "../../shared/corpus/asl-real")) // without any, the row says so
+	names, _ := copyDefinitions(d) // without any, the row says so
 	state, most := regexp.MustCompile(`\bType"?: `), 0
 	for _, name := range names {
 		content, err := os.ReadFile(filepath.Join(d.Dir, name))
-		if d.err = errors.Join(d.err, err); len(state.FindAllIndex(content, -1)) > most {
-			largest, most = name, len(state.FindAllIndex(content, -1))
+		d.err = errors.Join(d.err, err)
+		if states := len(state.FindAllIndex(content, -1)); states > most {
+			largest, most = name, states
 		}
 	}
 	return largest

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -124,9 +123,8 @@ func mapFiles(d *Desk, count int) (items string) {
 	for i := range all {
 		all[i] = item{i, fmt.Sprint("sku-", i)}
 	}
-	text, _ := json.Marshal(all) // these types always encode
 	d.Write("map.asl.json", mapMachine)
-	return d.Write(fmt.Sprintf("items%d.json", count), string(text))
+	return d.Write(fmt.Sprintf("items%d.json", count), jsonText(all))
 }
 
 func mapPlan(d *Desk, items int) Tool { return readerPlan(d, "items = data(%q)", items) }

@@ -6,11 +6,7 @@ import (
 )
 
 func csvPlan(d *Desk, rows int) Tool {
-	var table strings.Builder
-	table.WriteString("id,sku\n")
-	for i := range rows {
-		fmt.Fprintf(&table, "%d,sku-%[1]d\n", i)
-	}
+	table := "id,sku\n" + numbered(rows, "%d,sku-%[1]d\n")
 	d.Write("csv.asl.json", strings.Replace(mapMachine, `"InputType": "JSON"`, `"InputType": "CSV"`, 1))
 	return d.Cliplan(1, "run", d.Write(fmt.Sprintf("csv%d.hcl", rows), fmt.Sprintf(`
 state_machine "import" {
@@ -23,7 +19,7 @@ state_machine "import" {
     }
   }
 }
-`, d.Write(fmt.Sprintf("rows%d.csv", rows), table.String()), rows)))
+`, d.Write(fmt.Sprintf("rows%d.csv", rows), table), rows)))
 }
 
 // nestedPlan runs an inline Map of 100 items in each child of a Distributed Map.

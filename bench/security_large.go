@@ -21,7 +21,7 @@ func securityGrowthRaces() []Race {
 }
 
 func jsonText(data any) string {
-	text, _ := json.Marshal(data) // the benchmarks give it only maps, lists and scalars
+	text, _ := json.Marshal(data) // the benchmarks give it only plain data
 	return string(text)
 }
 
