@@ -21,11 +21,7 @@ func contractRaces() []Race {
 			const cases = 200
 			return []Tool{echoPlan(d, cases), spawnLoop(d, cases), testscript(d, cases), venom(d, cases), bats(d, cases)}
 		}},
-		{"contracts-growth", "10,000 contracts", func(d *Desk) []Tool {
-			tools := growth(d, echoPlan, 10_000)
-			tools[1].Target.MemoryMB = 150
-			return tools
-		}},
+		growing("contracts-growth", "10,000 contracts", 10_000, echoPlan).under(150),
 		{"cli-contract", "cli-contract plan, 200 Node cases", cliContract},
 	}
 }

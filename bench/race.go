@@ -53,6 +53,15 @@ func growing(name, work string, size int, plan func(*Desk, int) Tool) Race {
 	return Race{name, work, func(d *Desk) []Tool { return growth(d, plan, size) }}
 }
 
+// under also bounds the memory of a race that growing has made.
+func (r Race) under(megabytes float64) Race {
+	return Race{r.Name, r.Work, func(d *Desk) []Tool {
+		tools := r.Setup(d)
+		tools[1].Target.MemoryMB = megabytes
+		return tools
+	}}
+}
+
 type schedule struct {
 	rounds int
 	budget time.Duration

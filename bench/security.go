@@ -20,11 +20,7 @@ func securityRaces() []Race {
 			}
 			return []Tool{ours, Find(gitleaks, "go install github.com/zricethezav/gitleaks/v8@v8.30.1"), Find(ripgrep, "install ripgrep")}
 		}},
-		{"leaks-growth", "leak scan of 1 GB of logs", func(d *Desk) []Tool {
-			tools := growth(d, func(d *Desk, files int) Tool { return noLeak(d, fmt.Sprint("logs", files), files) }, 120)
-			tools[1].Target.MemoryMB = 100
-			return tools
-		}},
+		growing("leaks-growth", "leak scan of 1 GB of logs", 120, func(d *Desk, files int) Tool { return noLeak(d, fmt.Sprint("logs", files), files) }).under(100),
 	}
 }
 

@@ -14,7 +14,7 @@ func securityGrowthRaces() []Race {
 		growing("leak-findings", "leak scan with 100,000 findings and 1,000 waivers", 100_000, manyLeaks),
 		growing("leak-canaries", "leak scan of 84 MB for 10,000 canaries", 10_000, manyCanaries),
 		growing("mask", "masking 2,000 canaries in 20 MB of output", 2_000, maskedOutput),
-		growing("compare", "compare of 100,000 observations", 100_000, compareRuns),
+		growing("compare", "compare of 100,000 observations", 100_000, compareRuns).under(300),
 		growing("baseline", "scan against a baseline of 100,000 findings", 100_000, largeBaseline),
 		growing("transcript", "transcript of 50,000 calls, 40 MB", 50_000, largeTranscript),
 	}

@@ -7,11 +7,7 @@ func workflowRaces() []Race {
 		{"workflow", "20 cases of a Workflow script", func(d *Desk) []Tool {
 			return []Tool{workflowPlan(d, 20), nodeTest(d, 20)}
 		}},
-		{"workflow-growth", "1,000 cases of a Workflow script", func(d *Desk) []Tool {
-			tools := growth(d, workflowPlan, 1000)
-			tools[1].Target.MemoryMB = 150
-			return tools
-		}},
+		growing("workflow-growth", "1,000 cases of a Workflow script", 1000, workflowPlan).under(150),
 		{"workflow-sweep", "failure sweep over 500 agent calls", func(d *Desk) []Tool {
 			// Each call's failure needs a run of all the calls after it: the work itself is quadratic.
 			return growth(d, workflowSweep, 500)
