@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"cliplan/lang"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 )
 
@@ -52,21 +53,11 @@ func merge(c *Call) (value.Value, error) {
 	if err := checkMerge(c); err != nil {
 		return nil, err
 	}
-	var merged *value.Object
-	for _, v := range c.Args {
-		o, _ := v.(*value.Object)
-		if merged == nil {
-			merged = o.Clone()
-			continue
-		}
-		for _, m := range o.Members() {
-			merged.Set(m.Key, m.Value)
-		}
+	objects := seq.Map(c.Args, value.AsObject)
+	if len(objects) == 0 {
+		return value.NewObject(0), nil
 	}
-	if merged == nil {
-		merged = value.NewObject(0)
-	}
-	return merged, nil
+	return objects[0].Merged(objects[1:]...), nil
 }
 
 func lookup(c *Call) (value.Value, error) {
