@@ -99,7 +99,9 @@ func also(schema *value.Object, demand value.Value) *value.Object {
 }
 
 func without(schema *value.Object, key string) *value.Object {
-	return value.ObjectOf(slices.DeleteFunc(slices.Clone(schema.Members()), func(m value.Member) bool { return m.Key == key })...)
+	rest := schema.Clone()
+	rest.Delete(key)
+	return rest
 }
 
 func keyword(name string, v value.Value) *value.Object { return value.ObjectOf(value.M(name, v)) }
