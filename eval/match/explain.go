@@ -182,10 +182,7 @@ func (j judge) align(want, got value.List) (diffs []lcs.Diff, complete bool) {
 	j.log.agreed += start + len(want) - w
 	complete = max(w, g)-start <= diffWindow
 	w, g = min(w, start+diffWindow), min(g, start+diffWindow)
-	spell := func(list value.List) []string {
-		return seq.Map(list, value.JSON)
-	}
-	diffs = lcs.DiffLines(spell(want[start:w]), spell(got[start:g]))
+	diffs = lcs.DiffLines(seq.Map(want[start:w], value.JSON), seq.Map(got[start:g], value.JSON))
 	if !complete && len(diffs) > 1 { // the last may only be where the windows were cut
 		diffs = diffs[:len(diffs)-1]
 	}
