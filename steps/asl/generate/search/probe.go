@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cliplan/eval/jsonata"
+	"cliplan/lang/seq"
 	"cliplan/lang/value"
 	"cliplan/steps/asl/machine"
 )
@@ -176,7 +177,7 @@ func (s *searcher) probed(t *trace, p *Probe) *visit {
 	if !t.meets(Goal{State, p.state, 0}) {
 		return nil
 	}
-	visits := slices.DeleteFunc(slices.Clone(t.visits), func(v *visit) bool { return v.state != p.state || v.rule < p.Rule })
+	visits := seq.Filter(t.visits, func(v *visit) bool { return v.state == p.state && v.rule >= p.Rule })
 	tr := s.tracer(t)
 	for i, v := range visits {
 		// A counting loop meets its boundary in its last turns.
