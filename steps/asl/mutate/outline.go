@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"cliplan/eval"
@@ -69,11 +70,7 @@ func (o *outline) machines() map[place]bool {
 // spread adds to some steps all that refer to them, directly or not. It returns the
 // blocks that do so in machines and checks.
 func (o *outline) spread(steps map[place]bool) (readers []place) {
-	var pending []place
-	for step := range steps {
-		pending = append(pending, step)
-	}
-	for ; len(pending) > 0; pending = pending[1:] {
+	for pending := slices.Collect(maps.Keys(steps)); len(pending) > 0; pending = pending[1:] {
 		for _, at := range o.referrers[pending[0]] {
 			if kind := o.entries[at.program][at.entry].Kind; kind == machineKind || kind == "check" {
 				readers = append(readers, at)
