@@ -78,9 +78,9 @@ func swapsFor(operator jsonata.Operator) []swap {
 func isIdle(n *jsonata.Node) bool {
 	switch right := n.Operands[1].Value; n.Op {
 	case jsonata.Add, jsonata.Subtract:
-		return right != nil && value.Equal(right, value.Int(0))
+		return value.Equal(right, value.Int(0))
 	case jsonata.Multiply, jsonata.Divide:
-		return right != nil && value.Equal(right, value.Int(1))
+		return value.Equal(right, value.Int(1))
 	}
 	return false
 }
