@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"cliplan/lang/limit"
+	"cliplan/lang/seq"
 )
 
 // A Report is what a scan of files found. A path that itself trips a rule is
@@ -96,23 +97,19 @@ func (sc *scan) readAll(entries []entry) {
 	for range cap(sc.spare) {
 		sc.spare <- nil
 	}
-	var reading, searching sync.WaitGroup
-	var taken atomic.Int64
+	var searching sync.WaitGroup
 	for range workers {
 		searching.Go(func() {
 			for p := range sc.work {
 				sc.search(p)
 			}
 		})
-		reading.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(entries) && sc.ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				if e := &entries[i]; sc.isFile[e.name] {
-					e.readings, e.err = sc.read(e.name)
-				}
-			}
-		})
 	}
-	reading.Wait()
+	seq.InParallel(workers, entries, func(i int, e entry) {
+		if sc.isFile[e.name] && sc.ctx.Err() == nil {
+			entries[i].readings, entries[i].err = sc.read(e.name)
+		}
+	})
 	close(sc.work)
 	searching.Wait()
 }
