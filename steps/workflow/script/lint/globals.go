@@ -48,13 +48,13 @@ func (l *linter) undeclared() {
 	known := strings.Fields(runtimeGlobals + " " + builtins)
 	imports := slices.ContainsFunc(l.Foreign, func(f syntax.Foreign) bool { return f.Form == syntax.StaticImport })
 	var spellings []string
-	if len(l.uses) <= 1_000 { // past that, these are no slips, and hints would take the square of the time
-		spellings = append(l.declaredNames(), known...)
-	}
 	for name, uses := range l.uses {
 		// A script that asks whether a name exists, or that makes globals, knows better than we do.
 		if slices.Contains(known, name) || slices.ContainsFunc(uses, l.probed) || l.madeGlobal(name) || imports && l.imported(name) {
 			continue
+		}
+		if spellings == nil && len(l.uses) <= 1_000 { // past that, these are no slips, and hints would take the square of the time
+			spellings = append(l.declaredNames(), known...)
 		}
 		fix := "declare it"
 		if closest := lang.Closest(name, spellings); instead(name) != "" {
