@@ -21,8 +21,9 @@ type callersSecretsKey struct{}
 func maskCallersSecrets(engine *eval.Engine) {
 	eval.Once(engine, callersSecretsKey{}, func() (done struct{}) {
 		for _, entry := range os.Environ() {
-			if name, text, _ := strings.Cut(entry, "="); SecretOf(name, text) != "" {
-				engine.Mask.Add(name, SecretOf(name, text))
+			name, text, _ := strings.Cut(entry, "=")
+			if secret := SecretOf(name, text); secret != "" {
+				engine.Mask.Add(name, secret)
 			}
 		}
 		return done
