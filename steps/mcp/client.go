@@ -79,8 +79,7 @@ func (s *session) answer(ctx context.Context, r request) (Answer, error) {
 }
 
 // lacksItsText finds what the Go SDK takes for "", and other clients refuse.
-func lacksItsText(v value.Value) bool {
-	part, _ := v.(*value.Object)
-	_, hasText := part.Get("text").(value.String)
-	return part.Get("type") == value.Value(value.String("text")) && !hasText
+func lacksItsText(part value.Value) bool {
+	_, hasText := value.At(part, "text").(value.String)
+	return value.StringAt(part, "type") == "text" && !hasText
 }
