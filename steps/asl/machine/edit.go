@@ -61,19 +61,14 @@ func replaced(root, at, to *value.Node) *value.Node {
 		if next == child {
 			continue
 		}
-		n := *root
-		if n.Children = slices.Clone(n.Children); next == nil {
-			n.Children = slices.Delete(n.Children, i, i+1)
-		} else {
-			n.Children[i] = next
+		n, parts := *root, slices.Clone(root.Children)
+		if parts[i] = next; next == nil {
+			parts = slices.Delete(parts, i, i+1)
 		}
-		list, object := value.List{}, value.NewObject(0)
-		for _, child := range n.Children {
-			list = append(list, child.Value)
-			object.Set(child.Key, child.Value)
-		}
-		if n.Value = object; root.Value.Kind() == value.ListKind {
-			n.Value = list
+		if root.Is(value.ListKind) {
+			n.SetElements(parts)
+		} else { // a member with a new key also takes the place of one that had it
+			n.SetMembers(slices.DeleteFunc(parts, func(other *value.Node) bool { return next != nil && other != next && other.Key == next.Key }))
 		}
 		return &n
 	}
